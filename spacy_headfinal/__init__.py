@@ -1,0 +1,35 @@
+"""Japanese words, bunsetsu and Universal Dependencies trees for spaCy."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+__version__ = "0.1.0"
+
+
+def load(*, hard_wrapped: bool = False, config: dict[str, Any] | None = None, **options: Any) -> "Language":
+    """The bundled pipeline: our tokenizer and `headfinal_parser`.
+
+    With `hard_wrapped`, only a blank line ends a sentence. `config` and the other options
+    (`vocab`, `disable`, `enable`, `exclude`) are those of `spacy.load`.
+    """
+    from spacy import util
+
+    from . import registry  # noqa: F401
+
+    settings = util.Config(
+        {
+            "nlp": {
+                "lang": "ja",
+                "pipeline": ["headfinal_parser"],
+                "tokenizer": {"@tokenizers": "headfinal.Tokenizer.v1", "hard_wrapped": hard_wrapped},
+            },
+            "components": {
+                "headfinal_parser": {"factory": "headfinal_parser", "hard_wrapped": hard_wrapped}
+            },
+        }
+    )
+    overrides = util.dot_to_dict(util.dict_to_dot(config or {}))
+    meta = {"name": "headfinal", "version": __version__, "license": "CC BY-SA 4.0"}
+    return util.load_model_from_config(settings.merge(overrides), meta=meta, auto_fill=True, **options)

@@ -1,0 +1,1 @@
+"""Scores against a treebank."""

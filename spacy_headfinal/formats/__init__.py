@@ -1,0 +1,1 @@
+"""File formats, each to or from a Doc."""

@@ -1,0 +1,1 @@
+"""Rule files, and the candidate heads that they license."""

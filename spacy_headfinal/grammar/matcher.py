@@ -1,0 +1,182 @@
+"""Compiles rules to arrays and matches them against whole batches of bunsetsu."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Array, compiled
+from ..kinds import PUNCTUATION
+from ..trees.grouping import Groups
+from .syntax import ATTRIBUTES, UNBOUNDED, Condition, Rule, WordPattern
+
+_OPERATORS = ("any", "final", "not", "and", "or", "starts", "has", "ends", "last")
+_ANY, _FINAL, _NOT, _AND, _OR, _STARTS, _HAS, _ENDS, _LAST = range(len(_OPERATORS))
+UNMATCHED = -1
+
+
+def levels(name: str) -> list[str]:
+    """`a-b-c` gives `a`, `a-b` and `a-b-c`: the names by which a rule may ask for it."""
+    parts = name.split("-")
+    return ["-".join(parts[:count]) for count in range(1, len(parts) + 1)]
+
+
+class Matcher:
+    """A word is matched once for each word type, a condition once for each bunsetsu."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = rules
+        self._patterns: dict[WordPattern, int] = {}
+        self._nodes: dict[tuple[int, ...], int] = {(_ANY,): 0}
+        self._seen: dict[int, int] = {}
+        most_between = max((len(rule.between) for rule in rules), default=0)
+        # For each rule: the nodes of its two ends, then node, least and most of each "between".
+        self._table = np.zeros((len(rules), 1 + most_between, 3), np.int64)
+        self._table[:, :, 2] = UNBOUNDED
+        for row, rule in zip(self._table, rules):
+            assert rule.dependent is not None and rule.head is not None
+            row[0] = self._node(rule.dependent), self._node(rule.head), len(rule.between)
+            for place, (condition, least, most) in enumerate(rule.between, 1):
+                row[place] = self._node(condition), least, most
+        self._program = np.array([value for node in self._nodes for value in (len(node), *node)])
+        self.n_bytes = len(self._patterns) // 8 + 1
+        self._index_patterns()
+
+    def _node(self, condition: Condition) -> int:
+        # By identity: classes that name other classes would otherwise be walked again and again.
+        if id(condition) not in self._seen:
+            operands = [self._node(operand) for operand in condition.operands]
+            words = [self._patterns.setdefault(w, len(self._patterns)) for w in condition.words]
+            node = (_OPERATORS.index(condition.operator), *operands, *words)
+            self._seen[id(condition)] = self._nodes.setdefault(node, len(self._nodes))
+        return self._seen[id(condition)]
+
+    def _index_patterns(self) -> None:
+        """For each attribute, the patterns that ignore it and those that each value satisfies."""
+        self._ignoring = dict.fromkeys(ATTRIBUTES, (1 << len(self._patterns)) - 1)
+        self._wanting: dict[str, dict[str, int]] = {attribute: {} for attribute in ATTRIBUTES}
+        for pattern, number in self._patterns.items():
+            for attribute, values in pattern:
+                self._ignoring[attribute] &= ~(1 << number)
+                wanting = self._wanting[attribute]
+                for value in values:
+                    wanting[value] = wanting.get(value, 0) | 1 << number
+        self._tag_bits = lru_cache(4096)(self._match_tag)
+
+    def _match_tag(self, tag: str, form: str) -> int:
+        bits = -1
+        for attribute, name in (("tag", tag), ("form", form)):
+            passing = self._ignoring[attribute]
+            for level in levels(name):
+                passing |= self._wanting[attribute].get(level, 0)
+            bits &= passing
+        return bits
+
+    def match_word(self, text: str, lemma: str, norm: str, tag: str, form: str) -> bytes:
+        """A bit for each word pattern, in `n_bytes` bytes."""
+        ignoring, wanting = self._ignoring, self._wanting
+        bits = (
+            self._tag_bits(tag, form)
+            & (ignoring["text"] | wanting["text"].get(text, 0))
+            & (ignoring["lemma"] | wanting["lemma"].get(lemma, 0))
+            & (ignoring["norm"] | wanting["norm"].get(norm, 0))
+        )
+        return bits.to_bytes(self.n_bytes, "little")
+
+    def match_arcs(self, word_bits: Array, kinds: Array, groups: Groups) -> Array:
+        """For each arc, the index of the first rule that matches it, or UNMATCHED."""
+        passed = _test_bunsetsu(
+            self._program,
+            len(self._nodes),
+            word_bits,
+            kinds,
+            groups.bounds,
+            groups.endings,
+            groups.arc_bounds,
+        )
+        return _first_rules(self._table, passed, groups.arc_bounds)
+
+
+@compiled
+def _test_bunsetsu(
+    program: Array,
+    n_nodes: int,
+    word_bits: Array,
+    kinds: Array,
+    bounds: Array,
+    endings: Array,
+    arc_bounds: Array,
+) -> Array:
+    """(nodes, bunsetsu): whether each condition holds. Operands come before their operators."""
+    size = len(endings)
+    passed = np.zeros((n_nodes, size), np.bool_)
+    # What any word of a bunsetsu matches, which settles most tests at a glance.
+    present = np.zeros((word_bits.shape[1], size), np.uint8)
+    for bunsetsu in range(size):
+        for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
+            for byte in range(word_bits.shape[1]):
+                present[byte, bunsetsu] |= word_bits[word, byte]
+    cursor = 0
+    for node in range(n_nodes):
+        operator, first = program[cursor + 1], cursor + 2
+        cursor += 1 + program[cursor]
+        result = passed[node]
+        if operator == _ANY or operator == _FINAL:
+            for bunsetsu in range(size):
+                result[bunsetsu] = operator == _ANY or arc_bounds[bunsetsu] == arc_bounds[bunsetsu + 1]
+        elif operator <= _OR:
+            # By De Morgan's laws, all three ask whether some operand has the value `wanted`.
+            wanted = operator != _AND
+            for place in range(first, cursor):
+                operand = passed[program[place]]
+                for bunsetsu in range(size):
+                    result[bunsetsu] |= operand[bunsetsu] == wanted
+            if operator != _OR:
+                for bunsetsu in range(size):
+                    result[bunsetsu] = not result[bunsetsu]
+        else:
+            length = cursor - first
+            glance, bit = present[program[first] >> 3], 1 << (program[first] & 7)
+            for bunsetsu in range(size):
+                if not glance[bunsetsu] & bit:
+                    continue
+                start, end = bounds[bunsetsu], bounds[bunsetsu + 1]
+                low, high = start, end - length
+                if operator == _STARTS:
+                    while low < end - 1 and kinds[low] & PUNCTUATION:
+                        low += 1
+                    high = min(high, low)
+                elif operator != _HAS:
+                    high = endings[bunsetsu] + 1 - length if operator == _ENDS else high
+                    low = max(low, high)
+                for word in range(low, high + 1):
+                    fits = True
+                    for step in range(length):
+                        pattern = program[first + step]
+                        fits &= word_bits[word + step, pattern >> 3] >> (pattern & 7) & 1 == 1
+                    result[bunsetsu] |= fits
+    return passed
+
+
+@compiled
+def _first_rules(table: Array, passed: Array, arc_bounds: Array) -> Array:
+    matches = np.full(arc_bounds[-1], UNMATCHED, np.int64)
+    counts = np.zeros(table.shape[1], np.int64)
+    for rule in range(len(table) - 1, -1, -1):
+        is_dependent, is_head = passed[table[rule, 0, 0]], passed[table[rule, 0, 1]]
+        n_between = table[rule, 0, 2]
+        for dependent in range(len(arc_bounds) - 1):
+            if not is_dependent[dependent]:
+                continue
+            for test in range(1, n_between + 1):
+                counts[test] = 0
+            head = dependent
+            for arc in range(arc_bounds[dependent], arc_bounds[dependent + 1]):
+                head += 1
+                fits = is_head[head]
+                for test in range(1, n_between + 1):
+                    fits &= table[rule, test, 1] <= counts[test] <= table[rule, test, 2]
+                    counts[test] += passed[table[rule, test, 0], head]
+                if fits:
+                    matches[arc] = rule
+    return matches

@@ -1,0 +1,154 @@
+"""Japanese text below the word: folding, character types and spans that stay whole."""
+
+import re
+import unicodedata
+from functools import cache
+
+import numpy as np
+import regex
+
+from ..arrays import NO, YES, Array
+
+LINE_ENDS = "\n\r\v\f\x85\u2028\u2029"
+
+
+def _plain_forms() -> dict[int, str]:
+    forms = {ord(end): "\n" for end in LINE_ENDS[1:]}
+    for code in (0x3000, *range(0xFF01, 0xFFEF)):
+        if decomposition := unicodedata.decomposition(chr(code)):
+            forms[code] = chr(int(decomposition.split()[1], 16))
+    return forms
+
+
+_PLAIN = _plain_forms()
+_VARIANTS = re.compile("[" + re.escape("".join(map(chr, _PLAIN))) + "]+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_COMPOSING = r"[^\n]?[\P{NFC_QC=Y}\P{ccc=0}]+"
+_CLUSTER = regex.compile(rf"{_COMPOSING}|\n")
+# With the indentation around it. A blank line is no wrap.
+_WRAPPED_CLUSTER = regex.compile(rf"(?<=\S)[ \t]*+\n\n?+[ \t]*+(?=\S)|{_COMPOSING}|\n")
+
+
+def encodable(text: str) -> str:
+    """The text with U+FFFD for each lone surrogate, which neither spaCy nor Sudachi can hold."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def _plain(text: str) -> str:
+    return _VARIANTS.sub(lambda match: match[0].translate(_PLAIN), text)
+
+
+def fold_word(word: str) -> str:
+    """The usual width and composition of a word, without a line break that wraps it."""
+    word = _plain(word)
+    if "\n" in word and not word.isspace():
+        word = "".join(word.split())
+    return unicodedata.normalize("NFC", word)
+
+
+def fold(text: str, *, unwrap: bool = False) -> tuple[str, Array | None]:
+    """Give the text its usual widths, composed characters and `\\n` line ends.
+
+    Unlike NFKC this leaves `…` and `㍿` alone. With `unwrap`, single line breaks go too.
+    Also returns, for each offset in the result and for its end, the offset in `text`; None if
+    they are the same.
+    """
+    plain = _plain(text)
+    if "\r\n" not in text and not unwrap and unicodedata.is_normalized("NFC", plain):
+        return plain, None
+    pieces, origins, done = [], [], 0
+    for match in (_WRAPPED_CLUSTER if unwrap else _CLUSTER).finditer(plain):
+        start, end = match.span()
+        new = _fold_cluster(text, match)
+        if new != match[0]:
+            pieces += [plain[done:start], new]
+            origins += [np.arange(done, start), np.arange(start, start + len(new)).clip(0, end - 1)]
+            done = end
+    origins.append(np.arange(done, len(text) + 1))
+    return "".join(pieces) + plain[done:], np.concatenate(origins)
+
+
+def _fold_cluster(text: str, match: "regex.Match[str]") -> str:
+    start, end = match.span()
+    if "\n" not in match[0]:
+        return unicodedata.normalize("NFC", match[0])
+    if start and text[start - 1 : end] == "\r\n":
+        return ""
+    if match.re is _WRAPPED_CLUSTER and (breaks := count_line_breaks(text[start:end])):
+        around = match.string[start - 1 : start] + match.string[end : end + 1]
+        if breaks > 1:
+            return "\n"
+        if start and len(around.split()) == 1 and len(around.strip()) == 2:
+            return " " if around.isascii() else ""
+    return match[0]
+
+
+def count_line_breaks(text: str) -> int:
+    return sum(map(text.count, LINE_ENDS)) - text.count("\r\n")
+
+
+_TYPE_RANGES = {
+    "kanji": [(0x3005, 0x3007), (0x3400, 0x9FFF), (0xF900, 0xFAFF)],
+    "hiragana": [(0x3041, 0x309F)],
+    "katakana": [(0x30A1, 0x30FA), (0x30FC, 0x30FF)],
+    "lower": [(0x61, 0x7A), (0xDF, 0x24F)],
+    "upper": [(0x41, 0x5A)],
+    "digit": [(0x30, 0x39)],
+}
+
+
+@cache
+def character_types() -> Array:
+    """The type of each code point of the basic plane; 0 is "other"."""
+    types = np.zeros(0x10000, np.uint8)
+    for number, ranges in enumerate(_TYPE_RANGES.values(), 1):
+        for first, last in ranges:
+            types[first : last + 1] = number
+    types[[ord(numeral) for numeral in "〇一二三四五六七八九十百千万億兆"]] = len(_TYPE_RANGES) + 1
+    return types
+
+
+INVISIBLE = r"[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+_PICTURE = r"[\p{Extended_Pictographic}\p{Emoji_Modifier}]\p{M}*\p{Emoji_Modifier}?"
+_EMOJI = (
+    rf"{_PICTURE}(?:\u200d{_PICTURE})*[\U000e0020-\U000e007f]*"
+    r"|\p{Regional_Indicator}{1,2}|[0-9#*]\ufe0f?\u20e3"
+)
+# A face is a short bracket with eyes or a mouth in it, and no more than stray letters.
+_FEATURE = r"[\^_;*´`∀ωДд▽∇≧≦゚゜°◕‿ε]"
+_FACE_PART = r"(?:[^\p{L}\p{N}()\n]|[ωДдεﾟーノ艸〃дo0OTxvm](?!\p{L}{2}))"
+_EMOTICON = (
+    rf"(?:m(?=\(_)|[\\ヽヾ٩])?\((?=[^()\n]{{0,11}}{_FEATURE}){_FACE_PART}{{2,12}}\)"
+    r"(?:(?<=_\))m|[/ゞ۶]|ノ(?!\p{Katakana}))?|\^[_\-o]?\^;*"
+)
+_ADDRESS = (
+    r"(?:https?://|ftp://|www\.)(?:[\w\-.~:/?#@!$&*+,;=%]|\([\w\-.%]*\))+(?<![.,:;!?])"
+    r"|(?<![\w.+\-])[\w.+\-]{1,64}+@[\w\-]+(?:\.[\w\-]+)+"
+)
+_NUMBER = r"(?<![\d.])(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d++(?:\.\d+)+)"
+
+EMOJI = regex.compile(f"{_EMOJI}|{_EMOTICON}")
+ADDRESS = regex.compile(_ADDRESS, regex.ASCII)
+BLANK = regex.compile(rf"(?:[\s\x1c-\x1f]|{INVISIBLE})+")
+_WHOLE = regex.compile(
+    rf"[\s\x1c-\x1f]+|{INVISIBLE}+|(?a:{_ADDRESS})|{_EMOJI}|{_EMOTICON}|(?a:{_NUMBER})"
+    r"|[()「」『』]|(?P<marks>[\p{M}\u200d]+)"
+)
+
+
+def fixed_cuts(folded: str) -> Array:
+    """YES or NO at each offset where no model has a say on a word boundary.
+
+    Whitespace, addresses, emoji, emoticons, brackets and numbers with separators are one word
+    each, and a combining mark stays with its base.
+    """
+    cuts = np.zeros(len(folded) + 1, np.int8)
+    for match in _WHOLE.finditer(folded):
+        start, end = match.span()
+        if match.lastgroup:
+            after_space = folded[start - 1 : start].isspace()
+            cuts[start + after_space : end] = NO
+        else:
+            cuts[start + 1 : end] = NO
+            cuts[start] = cuts[end] = YES
+    return cuts

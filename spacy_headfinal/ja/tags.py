@@ -1,0 +1,70 @@
+"""The UniDic tag set, as Sudachi and spaCy spell it."""
+
+import regex
+
+from . import characters
+
+TAGS = frozenset(
+    """
+    名詞-普通名詞-一般 名詞-普通名詞-サ変可能 名詞-普通名詞-形状詞可能 名詞-普通名詞-サ変形状詞可能
+    名詞-普通名詞-副詞可能 名詞-普通名詞-助数詞可能 名詞-固有名詞-一般 名詞-固有名詞-人名-一般
+    名詞-固有名詞-人名-姓 名詞-固有名詞-人名-名 名詞-固有名詞-地名-一般 名詞-固有名詞-地名-国
+    名詞-数詞 名詞-助動詞語幹 代名詞 形状詞-一般 形状詞-タリ 形状詞-助動詞語幹 連体詞 副詞 接続詞
+    感動詞-一般 感動詞-フィラー 動詞-一般 動詞-非自立可能 形容詞-一般 形容詞-非自立可能 助動詞
+    助詞-格助詞 助詞-副助詞 助詞-係助詞 助詞-接続助詞 助詞-終助詞 助詞-準体助詞 接頭辞
+    接尾辞-名詞的-一般 接尾辞-名詞的-サ変可能 接尾辞-名詞的-形状詞可能 接尾辞-名詞的-副詞可能
+    接尾辞-名詞的-助数詞 接尾辞-形状詞的 接尾辞-動詞的 接尾辞-形容詞的 記号-一般 記号-文字
+    補助記号-一般 補助記号-句点 補助記号-読点 補助記号-括弧開 補助記号-括弧閉
+    補助記号-ＡＡ-一般 補助記号-ＡＡ-顔文字 空白
+    """.split()  # noqa: SIM905
+)
+FORMS = frozenset(
+    """
+    語幹-一般 語幹-サ 未然形-一般 未然形-サ 未然形-セ 未然形-撥音便 未然形-補助 意志推量形
+    連用形-一般 連用形-イ音便 連用形-ウ音便 連用形-促音便 連用形-撥音便 連用形-ニ 連用形-ト
+    連用形-融合 連用形-省略 連用形-補助 終止形-一般 終止形-ウ音便 終止形-促音便 終止形-撥音便
+    終止形-融合 終止形-補助 連体形-一般 連体形-イ音便 連体形-ウ音便 連体形-撥音便 連体形-省略
+    連体形-補助 仮定形-一般 仮定形-融合 已然形-一般 已然形-補助 命令形 ク語法
+    """.split()  # noqa: SIM905
+)
+COMMON_NOUN = "名詞-普通名詞-一般"
+NUMERAL = "名詞-数詞"
+SYMBOL = "補助記号-一般"
+SPACE = "空白"
+
+_NUMERAL = regex.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_SYMBOLS = regex.compile(r"[\p{P}\p{S}]+")
+
+
+def main_class(tag: str) -> str:
+    return tag.partition("-")[0]
+
+
+def inflects(tag: str) -> bool:
+    return tag.startswith(("動詞", "形容詞", "助動詞", "接尾辞-動詞的", "接尾辞-形容詞的"))
+
+
+def is_noun_suffix(tag: str, tag_of_whole: str) -> bool:
+    return tag.startswith("接尾辞-名詞的") and tag_of_whole.startswith("名詞")
+
+
+def tag_by_shape(word: str) -> str | None:
+    """The tag of an unknown word whose characters alone settle it."""
+    if word[:1].isalpha() and not word.isascii() and "(" not in word:
+        return None
+    if word.isspace():
+        return SPACE
+    if characters.EMOJI.fullmatch(word):
+        return "補助記号-ＡＡ-顔文字" if "(" in word else SYMBOL
+    if characters.BLANK.fullmatch(word) or _SYMBOLS.fullmatch(word):
+        return SYMBOL
+    if characters.ADDRESS.fullmatch(word):
+        return COMMON_NOUN
+    return NUMERAL if _NUMERAL.fullmatch(word) else None
+
+
+def tag_of_compound(tag_of_last_part: str) -> str:
+    """The tag of an unknown word, from that of the morpheme it ends in."""
+    if tag_of_last_part.startswith(("名詞-普通名詞", "名詞-固有名詞", "動詞-一般", "形容詞-一般")):
+        return tag_of_last_part
+    return COMMON_NOUN

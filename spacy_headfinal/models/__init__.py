@@ -1,0 +1,1 @@
+"""The Thinc layers of the classifier."""

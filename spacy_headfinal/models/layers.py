@@ -1,0 +1,123 @@
+"""Small Thinc layers. They use only what NumpyOps and CupyOps share.
+
+Matrix products go through `@`, as NumPy's BLAS is about twice as fast as Thinc's default. Sizes
+that depend on the training data are not Thinc dims, so loading can replace any weights.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from thinc.api import Model, glorot_uniform_init, normal_init
+
+Tensor = Any  # a NumPy or CuPy array
+Backprop = Callable[[Any], Any]
+
+
+def dropout_mask(model: Model, shape: tuple[int, ...], is_train: bool) -> Tensor | None:
+    rate = model.attrs.get("dropout_rate", 0.0)
+    if not is_train or not rate:
+        return None
+    kept = model.ops.xp.random.randint(0, 256, shape, dtype="uint8") >= round(256 * rate)
+    return kept * model.ops.xp.float32(1 / (1 - rate))
+
+
+def Dense(*, relu: bool = False, dropout: bool = False) -> Model:
+    """(n, inputs) to (n, outputs). Initialise with X=inputs, Y=outputs."""
+    attrs = {"relu": relu, **({"dropout_rate": 0.0} if dropout else {})}
+    return Model("dense", _dense, init=_init_dense, params={"W": None, "b": None}, attrs=attrs)
+
+
+def _init_dense(model: Model, X: Any = None, Y: Any = None) -> None:
+    model.set_param("W", glorot_uniform_init(model.ops, (X, Y)))
+    model.set_param("b", model.ops.alloc1f(Y))
+
+
+def _dense(model: Model, X: Tensor, is_train: bool) -> tuple[Tensor, Backprop]:
+    W = model.get_param("W")
+    Y = X @ W
+    Y += model.get_param("b")
+    if model.attrs["relu"]:
+        model.ops.xp.maximum(Y, 0, out=Y)
+    mask = dropout_mask(model, Y.shape, is_train)
+    if mask is not None:
+        Y *= mask
+    if is_train and model.attrs["relu"]:
+        mask = Y > 0 if mask is None else mask * (Y > 0)
+
+    def backprop(dY: Tensor) -> Tensor:
+        if mask is not None:
+            dY = dY * mask
+        model.inc_grad("W", X.T @ dY)
+        model.inc_grad("b", dY.sum(axis=0))
+        return dY @ W.T
+
+    return Y, backprop
+
+
+def Embeddings() -> Model:
+    """(n, k) row numbers to the (n, width) sums of those rows. Initialise with X=rows, Y=width."""
+    return Model("embeddings", _embed, init=_init_embeddings, params={"E": None})
+
+
+def _init_embeddings(model: Model, X: Any = None, Y: Any = None) -> None:
+    model.set_param("E", normal_init(model.ops, (X, Y)) * (0.1 * Y**0.5))
+
+
+def _embed(model: Model, rows: Tensor, is_train: bool) -> tuple[Tensor, Backprop]:
+    table: Tensor = model.get_param("E")
+
+    def backprop(dY: Tensor) -> None:
+        d_table = model.ops.xp.zeros_like(table)
+        for column in rows.T:
+            add_rows(model, d_table, column, dY)
+        model.inc_grad("E", d_table)
+
+    # NumpyOps.gather_add refuses an empty input.
+    return model.ops.gather_add(table, rows) if len(rows) else table[:0].copy(), backprop
+
+
+def add_rows(model: Model, target: Tensor, rows: Tensor, values: Tensor) -> None:
+    """The gradient of `target[rows]`. Thinc's fast path needs contiguous arrays."""
+    contiguous = model.ops.xp.ascontiguousarray
+    model.ops.scatter_add(target, contiguous(rows), contiguous(values))
+
+
+def normalise(model: Model, X: Tensor) -> tuple[Tensor, Backprop]:
+    """Scale each row, in place, to a root mean square of one."""
+    xp, width = model.ops.xp, X.shape[1]
+    scale = ((xp.einsum("ij,ij->i", X, X) / width + 1e-6) ** -0.5)[:, None]
+    X *= scale
+
+    def backprop(dY: Tensor) -> Tensor:
+        return (dY - X * (dY * X).mean(axis=1, keepdims=True)) * scale
+
+    return X, backprop
+
+
+def Context(depth: int) -> Model:
+    """Residual convolutions of width three over (vectors, lengths). Initialise with X=width."""
+    layers = [Dense(relu=True, dropout=True) for _ in range(depth)]
+    return Model("context", _convolve, init=_init_context, layers=layers)
+
+
+def _init_context(model: Model, X: Any = None, Y: Any = None) -> None:
+    for layer in model.layers:
+        layer.initialize(3 * X, X)
+
+
+def _convolve(model: Model, inputs: tuple[Tensor, Tensor], is_train: bool) -> tuple[Tensor, Backprop]:
+    X, lengths = inputs
+    callbacks = []
+    for layer in model.layers:
+        Y, callback = layer(model.ops.seq2col(X, 1, lengths=lengths), is_train)
+        Y += X
+        X = Y
+        if is_train:
+            callbacks.append(callback)
+
+    def backprop(dY: Tensor) -> Tensor:
+        for callback in reversed(callbacks):
+            dY = dY + model.ops.backprop_seq2col(callback(dY), 1, lengths=lengths)
+        return dY
+
+    return X, backprop

@@ -1,0 +1,1 @@
+"""The spaCy tokenizer and components: from a Doc to arrays and back."""

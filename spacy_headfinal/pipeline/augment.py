@@ -1,0 +1,64 @@
+"""Training variants that look like everyday text, which treebanks have little of."""
+
+import random
+from collections.abc import Iterator
+from functools import cache
+
+from spacy.lang.ja import JapaneseTokenizer
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..formats.docbin import split_sentences
+from ..formats.treebank import Sentence, make_doc
+from ..ja import habits
+
+# The chance of each change.
+_NO_STOP, _OTHER_ENDING, _NO_COMMAS, _STOCK_WORDS = 0.15, 0.25, 0.15, 0.4
+
+
+class EverydayText:
+    """Yields each example, then variants of it with the same tree.
+
+    A variant may lose its commas or final stops, or end in other marks, and its predicted words
+    may be those of spaCy's stock tokenizer, on which the parser must work too.
+    """
+
+    def __init__(self, variants: int, seed: int) -> None:
+        self.variants = variants
+        self.seed = seed
+
+    def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
+        yield example
+        if not example.reference.has_annotation("DEP", require_complete=True):
+            return
+        chance = random.Random(f"{self.seed} {example.reference.text}")
+        for _ in range(self.variants):
+            sentences = list(split_sentences(example.reference))
+            for sentence in sentences:
+                _vary(sentence, chance)
+            reference = make_doc(nlp.vocab, sentences)
+            yield Example(_tokenize(nlp, reference.text, chance), reference)
+
+
+def _tokenize(nlp: Language, text: str, chance: random.Random) -> Doc:
+    return _stock_tokenizer(nlp)(text) if chance.random() < _STOCK_WORDS else nlp.make_doc(text)
+
+
+@cache
+def _stock_tokenizer(nlp: Language) -> JapaneseTokenizer:
+    return JapaneseTokenizer(nlp.vocab)
+
+
+def _vary(sentence: Sentence, chance: random.Random) -> None:
+    if chance.random() < _NO_COMMAS:
+        for word in reversed(range(1, len(sentence.words) - 1)):
+            # A comma after a bare noun is all that keeps it apart from the next.
+            if sentence.words[word] in habits.COMMAS and sentence.pos[word - 1] not in habits.NOUNS:
+                sentence.remove(word)
+    if sentence.words[-1] != habits.FULL_STOP:
+        return
+    host, roll = sentence.heads[-1], chance.random()
+    if roll < _NO_STOP + _OTHER_ENDING and sentence.remove(len(sentence.words) - 1) and roll >= _NO_STOP:
+        for mark, pos, relation in chance.choice(habits.ENDINGS):
+            sentence.add(mark, pos=pos, head=host, dep=relation)

@@ -1,0 +1,79 @@
+"""A batch of Docs, laid out for the model, and the steps that need no model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..arrays import Array
+from ..grammar.matcher import UNMATCHED, Matcher
+from ..kinds import LINE_BREAK, PARAGRAPH_BREAK
+from ..trees.arcs import inside_fences
+from ..trees.from_words import bound_words
+from ..trees.grouping import Groups, group_words
+from ..trees.layout import lay_out
+from .given import read_given
+from .lexicon import Lexicon
+
+
+class Batch:
+    def __init__(
+        self, docs: Sequence[Doc], lexicon: Lexicon, *, hard_wrapped: bool
+    ) -> None:
+        self.docs = docs
+        self.words = words = lexicon.read(docs)
+        self.given = read_given(docs, words.doc_bounds, words.sentence_starts)
+        quotes = words.unsettled_quotes()
+        line_end = PARAGRAPH_BREAK if hard_wrapped else LINE_BREAK
+        self.layout = lay_out(words.kinds, words.sentence_starts, self.given.starts, line_end)
+        self.is_bound = bound_words(words.kinds)
+        if len(quotes):
+            words.settle_quotes(quotes)
+
+
+class Window:
+    """The words from `start` to `end` in a batch's reading order. Its arrays count from `start`."""
+
+    groups: Groups
+
+    def __init__(self, batch: Batch, start: int = 0, end: int | None = None) -> None:
+        layout = batch.layout
+        self.batch = batch
+        self.positions = positions = layout.order[start:end]  # of its words in the batch
+        bounds = layout.block_bounds
+        if len(positions) < len(layout.order):
+            stop = start + len(positions)
+            inner = bounds[bounds.searchsorted(start, "right") : bounds.searchsorted(stop)]
+            bounds = np.concatenate(((start,), inner, (stop,))) - start
+        self.block_bounds = bounds
+        self.types = batch.words.types[positions]
+        self.kinds = layout.kinds[positions]
+        self.is_bound = batch.is_bound[positions]
+        self.bunsetsu_starts = layout.bunsetsu_starts[positions]
+        self.sentence_starts = layout.sentence_starts[positions]
+
+    def form_groups(self, start_scores: Array) -> Groups:
+        self.groups = group_words(
+            self.kinds, self.block_bounds, self.bunsetsu_starts, self.sentence_starts, start_scores
+        )
+        return self.groups
+
+    def match(self, matcher: Matcher) -> Array:
+        """For each arc, the first rule that matches it."""
+        bits = self.batch.words.pattern_bits.take(self.types, axis=0)
+        return matcher.match_arcs(bits, self.kinds, self.groups)
+
+    def license_arcs(self, matcher: Matcher) -> tuple[Array, Array]:
+        """For each arc, whether it is a candidate, and whether it respects the quotations."""
+        groups, layout = self.groups, self.batch.layout
+        first, last = self.positions[groups.bounds[:-1]], self.positions[groups.bounds[1:] - 1]
+        possible = inside_fences(first, last, groups.arc_bounds, layout.reach, layout.floor)
+        return possible & (self.match(matcher) != UNMATCHED), possible
+
+    def given_names(self) -> list[int]:
+        """Each bunsetsu's name in `Given`, or -1. Those inside an aside have none of their own."""
+        first = self.positions[self.groups.bounds[:-1]]
+        return np.where(self.batch.layout.asides[first] < 0, self.batch.given.names[first], -1).tolist()
+
+    def arcs_from(self, bunsetsu: int) -> slice:
+        return slice(self.groups.arc_bounds[bunsetsu], self.groups.arc_bounds[bunsetsu + 1])

@@ -1,0 +1,137 @@
+"""Lays gold annotation over the predicted words, which may be cut differently."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import DEP, HEAD, IDX, LENGTH, POS, SENT_START
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..arrays import NO, UNDECIDED, YES, Array, offsets
+from ..trees.from_words import BOUND_RELATIONS, GLUED_RELATIONS
+from ..words.dictionary import code_points
+from .batch import Window
+from .bunsetsu import gold_rows
+from .given import SPANS_KEY
+from .labels import ROOT, string_ids
+
+_ROOT, _FIXED, _COMPOUND = map(get_string_id, (ROOT, "fixed", "compound"))
+_ROOTS = string_ids([ROOT, "root"])
+_GLUED = string_ids([*GLUED_RELATIONS, *BOUND_RELATIONS])
+_IS_VISIBLE = np.array([not chr(code).isspace() for code in range(0x3002)])
+
+
+class GoldWords(NamedTuple):
+    """For each gold word. A 0 among the hashes, and a -1 among the positions, means unknown."""
+
+    bunsetsu: Array  # the position of its bunsetsu's head word
+    is_bounded: Array  # whether its bunsetsu's extent is annotated
+    sentences: Array  # a number that is shared with its sentence's other words
+    roles: Array
+    pos: Array
+    heads: Array  # for a head word: the head word of the head bunsetsu
+    labels: Array  # for a head word: that arc's relation
+
+
+class Targets(NamedTuple):
+    """For each word of a window, with the same marks for unknown."""
+
+    bunsetsu_starts: Array
+    sentence_starts: Array
+    roles: Array
+    pos: Array
+    heads: Array  # for a word that ends a gold head word: a word of the head bunsetsu
+    labels: Array
+
+
+def read_gold(doc: Doc, base: int = 0) -> GoldWords:
+    """Positions are counted from `base`."""
+    size = len(doc)
+    own = np.arange(size)
+    attrs = doc.to_array([HEAD, DEP, POS, SENT_START])
+    heads, deps = attrs[:, 0].view(np.int64) + own, attrs[:, 1]
+    # A word whose head is missing points at itself.
+    is_attached = (deps != 0) & ((heads != own) | (deps == _ROOTS[0]) | (deps == _ROOTS[1]))
+    rows = gold_rows(doc)
+    bunsetsu, arcs = np.full(size, -1), np.full(size, -1)
+    for start, end, head_word, _ in rows.tolist():
+        bunsetsu[start:end] = head_word
+    is_whole = is_attached & is_attached[bunsetsu] & (bunsetsu >= 0)
+    is_bounded = bunsetsu >= 0 if doc.spans.get(SPANS_KEY) else is_whole
+    is_expressible = np.where(
+        own < bunsetsu,
+        (heads == bunsetsu) & (deps[:, None] == _GLUED).any(axis=1),
+        (heads == bunsetsu) | (deps == _FIXED),
+    )
+    roles = np.where(own == bunsetsu, np.uint64(_ROOT), deps * is_expressible) * is_whole
+    arcs[rows[:, 2]] = rows[rows[:, 3], 2]
+    has_arc = is_attached & (arcs > own)
+    starts = attrs[:, 3].view(np.int64)
+    # spaCy derives sentence starts from the heads, so a partial tree makes up false ones.
+    has_sentences = is_attached.all() if deps.any() else (starts != UNDECIDED).all()
+    return GoldWords(
+        np.where(bunsetsu >= 0, bunsetsu + base, -1),
+        is_bounded,
+        base + (starts == YES).cumsum() if has_sentences else np.full(size, -1),
+        roles,
+        attrs[:, 2],
+        np.where(has_arc, arcs + base, -1),
+        deps * has_arc,
+    )
+
+
+def visible_spans(docs: Sequence[Doc]) -> tuple[Array, Array, list[int]]:
+    """Where each word starts and ends, and each Doc's size, in characters other than whitespace."""
+    texts = [doc.text for doc in docs]
+    text_bounds = offsets([len(text) for text in texts])
+    before = offsets(_IS_VISIBLE.take(code_points("".join(texts)), mode="clip"))
+    attrs = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in docs]).view(np.int64)
+    starts = attrs[:, 0] + text_bounds[:-1].repeat([len(doc) for doc in docs])
+    return before[starts], before[starts + attrs[:, 1]], np.diff(before[text_bounds]).tolist()
+
+
+def align_gold(examples: Sequence[Example], window: Window) -> Targets:
+    references = [example.reference for example in examples]
+    bases = offsets([len(doc) for doc in references])
+    gold = GoldWords(*map(np.concatenate, zip(*map(read_gold, references, bases.tolist()))))
+    _, gold_ends, gold_sizes = visible_spans(references)
+    starts, ends, sizes = visible_spans(window.batch.docs)
+    for example, size, gold_size in zip(examples, sizes, gold_sizes):
+        if size != gold_size:
+            raise ValueError(
+                f"the text {example.predicted.text[:40]!r} differs from that of its annotation, "
+                f"{example.reference.text[:40]!r}"
+            )
+    positions = window.positions
+    first = gold_ends.searchsorted(starts[positions], "right")
+    last = gold_ends.searchsorted(ends[positions])
+    previous = np.roll(last, 1)
+    # An aside is read apart from its sentence, which is not how treebanks annotate it.
+    is_main = window.batch.layout.asides[positions] < 0
+
+    def changes(values: Array, is_known: Array) -> Array:
+        flags = np.where(values[first] != values[previous], YES, NO)
+        return (flags * (is_known[first] & is_known[previous] & is_main)).astype(np.int8)
+
+    # A gold word is represented by the predicted word that holds its last character.
+    places = np.full(len(ends), -1)
+    places[positions[is_main]] = is_main.nonzero()[0]
+    holders = places[ends.searchsorted(gold_ends).clip(max=len(ends) - 1)]
+    roles, pos = gold.roles[first], gold.pos[first]
+    roles[roles == _ROOT] = _COMPOUND
+    heads, labels = np.full(len(positions), -1), np.zeros(len(positions), np.uint64)
+    head_words = ((gold.roles == _ROOT) & (holders >= 0)).nonzero()[0]
+    roles[holders[head_words]], pos[holders[head_words]] = _ROOT, gold.pos[head_words]
+    dependents = ((gold.heads >= 0) & (holders >= 0)).nonzero()[0]
+    heads[holders[dependents]] = holders[gold.heads[dependents]]
+    labels[holders[dependents]] = gold.labels[dependents]
+    return Targets(
+        changes(gold.bunsetsu, gold.is_bounded),
+        changes(gold.sentences, gold.sentences >= 0),
+        roles * is_main,
+        pos * is_main,
+        heads,
+        labels,
+    )

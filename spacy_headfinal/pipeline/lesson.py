@@ -1,0 +1,90 @@
+"""An analysis that follows the gold annotation, and notes how the scores should have differed."""
+
+import numpy as np
+from spacy.strings import StringStore
+
+from ..arrays import NO, UNDECIDED, YES, Array
+from ..grammar.matcher import Matcher
+from ..models.classifier import ArcInput
+from ..trees.search import RULED_OUT, marginals
+from .analysis import Analysis
+from .batch import Window
+from .gold import Targets
+from .weights import Inventory
+
+
+class Lesson(Analysis):
+    def __init__(
+        self,
+        window: Window,
+        inventory: Inventory,
+        matcher: Matcher,
+        targets: Targets,
+        strings: StringStore,
+    ) -> None:
+        super().__init__(window, inventory, matcher)
+        self.targets = targets
+        self.strings = strings
+        self.loss = 0.0
+        is_known = targets.bunsetsu_starts != UNDECIDED
+        window.bunsetsu_starts[is_known] = targets.bunsetsu_starts[is_known]
+        window.sentence_starts[:] = np.where(targets.sentence_starts == YES, YES, NO)
+
+    @property
+    def gradients(self) -> tuple[Array, Array, Array]:
+        scale = 1 / len(self._d_words)
+        return self._d_words * scale, self._d_arcs * scale, self._d_labels * scale
+
+    def group(self, word_scores: Array) -> ArcInput | None:
+        labels, targets = self.labels, self.targets
+        starts = np.stack((targets.bunsetsu_starts, targets.sentence_starts), axis=1)
+        starts[self.window.block_bounds[:-1]] = UNDECIDED
+        margins = starts * word_scores[:, : starts.shape[1]]
+        self.loss += float(np.logaddexp(0, -margins[starts != UNDECIDED]).sum())
+        self._d_words = np.hstack(
+            (
+                -starts * (0.5 - 0.5 * np.tanh(0.5 * margins)),
+                self._classify(word_scores[:, labels.role_columns], targets.roles, labels.role_ids),
+                self._classify(word_scores[:, labels.pos_columns], targets.pos, labels.pos_ids),
+            )
+        )
+        return super().group(word_scores)
+
+    def attach(self, arc_scores: Array) -> Array:
+        """The loss is the negative log probability of all trees that agree with the gold arcs."""
+        groups, targets = self.window.groups, self.targets
+        own = np.arange(len(groups.endings))
+        bunsetsu_of = own.repeat(np.diff(groups.bounds))
+        words = (targets.heads >= 0).nonzero()[0]
+        heads, self._arc_labels = own.copy(), np.zeros(len(own), np.uint64)
+        heads[bunsetsu_of[words]] = bunsetsu_of[targets.heads[words]]
+        self._arc_labels[bunsetsu_of[words]] = targets.labels[words]
+        n_arcs = np.diff(groups.arc_bounds)
+        is_known = (heads > own) & (heads - own <= n_arcs)
+        self._arc_labels[~is_known] = 0
+
+        # An arc that the grammar does not license can teach its label, but nothing about scores.
+        gold_arcs = (groups.arc_bounds[:-1] + heads - own - 1)[is_known]
+        is_taught = is_known.copy()
+        is_taught[is_known] = self.candidates[gold_arcs]
+        is_wrong = is_taught.repeat(n_arcs)
+        is_wrong[gold_arcs] = False
+        self.scores[self.candidates] = arc_scores
+        every, total = marginals(self.scores, groups.arc_bounds, groups.piece_bounds)
+        agreeing = self.scores + RULED_OUT * is_wrong
+        right, _ = marginals(agreeing, groups.arc_bounds, groups.piece_bounds)
+        self._d_arcs = (every - right)[self.candidates]
+        self.loss -= float(np.log(every[gold_arcs][self.candidates[gold_arcs]].clip(1e-9)).sum())
+        return np.where(is_known, heads, own)
+
+    def label(self, label_scores: Array) -> None:
+        self._d_labels = self._classify(label_scores, self._arc_labels, self.labels.arc_ids)
+
+    def _classify(self, scores: Array, wanted: Array, choices: Array) -> Array:
+        """The gradient of cross entropy, which is zero in rows where nothing is `wanted`."""
+        truth = wanted[:, None] == choices
+        is_known = truth.any(axis=1)
+        probabilities = np.exp(scores - scores.max(axis=1, keepdims=True))
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        self.loss -= float(np.log(probabilities[truth].clip(1e-9)).sum())
+        return (probabilities - truth) * is_known[:, None]

@@ -1,0 +1,131 @@
+"""Reads the words of Docs into arrays, working out what it needs once for each word type."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import ORTH, SENT_START, SPACY
+from spacy.strings import StringStore, get_string_id
+from spacy.tokens import Doc
+
+from ..arrays import YES, Array, Table, offsets
+from ..grammar.matcher import Matcher
+from ..ja import words as japanese
+from ..kinds import CLOSER, OPENER, SPACED, UNTAGGED
+from ..models.vectors import WordVectors
+from .tagger import MAX_CACHED_WORDS, TAGGED_ATTRS, Tagger
+
+_ATTRS = [ORTH, *TAGGED_ATTRS, SENT_START, SPACY]
+_N_TYPE_ATTRS = 1 + len(TAGGED_ATTRS)
+# Odd multipliers that fold a word's hashes into one key.
+_MIXERS = np.array(
+    [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0xD6E8FEB86659FD93, 1, 0, 0],
+    np.uint64,
+)
+_OPENING_QUOTE, _CLOSING_QUOTE = range(2)
+_KIND, _VECTOR, _FEATURES = 0, 1, slice(2, None)
+
+
+class Words(NamedTuple):
+    """The words of a batch of Docs, end to end."""
+
+    doc_bounds: Array
+    types: Array  # rows of the two tables
+    kinds: Array
+    sentence_starts: Array
+    tagged: dict[int, Array]  # TAGGED_ATTRS for the Docs that came without them
+    table: Array
+    pattern_bits: Array
+
+    def settle_quotes(self, unsettled: Array) -> None:
+        """Read each mark at the `unsettled` positions as the opener or closer it proved to be."""
+        is_opener = self.kinds[unsettled] & OPENER
+        self.types[unsettled] = np.where(is_opener, _OPENING_QUOTE, _CLOSING_QUOTE)
+
+    def unsettled_quotes(self) -> Array:
+        return (self.kinds & (OPENER | CLOSER) == OPENER | CLOSER).nonzero()[0]
+
+    def embedding_rows(self, types: Array) -> tuple[Array, Array]:
+        """The rows of each type's features and of its word vector."""
+        rows = self.table.take(types, axis=0)
+        return np.ascontiguousarray(rows[:, _FEATURES]), rows[:, _VECTOR]
+
+
+class Lexicon:
+    """Safe to share between threads. It holds no strings, so it outlives a memory zone."""
+
+    def __init__(
+        self, matcher: Matcher, feature_rows: Mapping[str, int], vectors: WordVectors
+    ) -> None:
+        self._matcher = matcher
+        self._feature_rows = feature_rows
+        self._vectors = vectors
+        self._tagger = Tagger()
+        self._lock = threading.Lock()
+        self._reset()
+
+    def _reset(self) -> None:
+        self._types: dict[int, int] = {}
+        self._table = Table(2 + japanese.N_FEATURES, np.int32)
+        self._pattern_bits = Table(self._matcher.n_bytes, np.uint8)
+        self._add([japanese.OPENING_QUOTE, japanese.CLOSING_QUOTE])
+
+    def read(self, docs: Sequence[Doc]) -> Words:
+        doc_bounds = offsets([len(doc) for doc in docs])
+        attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
+        tagged = {}
+        with self._lock:
+            if self._table.size > MAX_CACHED_WORDS:
+                self._reset()
+            types = self._look_up(attrs, docs, doc_bounds)
+            untagged = (self._table.rows[types, _KIND] & UNTAGGED).nonzero()[0]
+            if len(untagged):
+                for number in np.unique(doc_bounds.searchsorted(untagged, "right") - 1).tolist():
+                    tagged[number] = self._tagger.tag_words(docs[number])
+                    attrs[doc_bounds[number] : doc_bounds[number + 1], 1:_N_TYPE_ATTRS] = tagged[number]
+                types = self._look_up(attrs, docs, doc_bounds)
+            table, pattern_bits = self._table.rows, self._pattern_bits.rows
+        kinds = table[types, _KIND] | attrs[:, -1].view(np.int64) * SPACED
+        sentence_starts = attrs[:, -2].astype(np.int8)
+        sentence_starts[doc_bounds[doc_bounds < len(kinds)]] = YES
+        return Words(doc_bounds, types, kinds, sentence_starts, tagged, table, pattern_bits)
+
+    def _look_up(self, attrs: Array, docs: Sequence[Doc], doc_bounds: Array) -> Array:
+        keys = attrs @ _MIXERS
+        types = np.fromiter(map(self._types.get, keys.tolist(), repeat(-1)), np.int64, len(keys))
+        missing = (types < 0).nonzero()[0]
+        if len(missing):
+            new_keys, first, inverse = np.unique(keys[missing], True, True)
+            size = self._table.size
+            # A component that was sourced from another pipeline has another Vocab than its Docs.
+            owners = doc_bounds.searchsorted(missing[first], "right").tolist()
+            rows = attrs[missing[first]].tolist()
+            self._add([read_word(row, docs[n - 1].vocab.strings) for row, n in zip(rows, owners)])
+            self._types.update(zip(new_keys.tolist(), range(size, self._table.size)))
+            types[missing] = size + inverse
+        return types
+
+    def _add(self, words: list[japanese.Word]) -> None:
+        described = [japanese.describe(word) for word in words]
+        row_of = self._feature_rows.get
+        rows = np.array(
+            [
+                (kind, 0, *map(row_of, japanese.features(kind, word), repeat(0)))
+                for kind, word in described
+            ],
+            np.int32,
+        )
+        rows[:, _VECTOR] = self._vectors.find([get_string_id(word.norm) for _, word in described])
+        bits = b"".join([self._matcher.match_word(*word) for _, word in described])
+        self._table.extend(rows)
+        self._pattern_bits.extend(np.frombuffer(bits, np.uint8).reshape(len(words), -1))
+
+
+def read_word(hashes: Sequence[int], strings: StringStore) -> japanese.Word:
+    """A word from its ORTH and TAGGED_ATTRS."""
+    text, tag, lemma, norm, morph = hashes[:_N_TYPE_ATTRS]
+    inflection = strings[morph].partition("Inflection=")[2].partition("|")[0]
+    form = inflection.partition(";")[2]
+    return japanese.Word(strings[text], strings[lemma], strings[norm], strings[tag], form)

@@ -1,0 +1,89 @@
+"""Gives words their tag, lemma, norm and morphology: the tokenizer's words and anyone else's."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+from spacy.attrs import LEMMA, MORPH, NORM, TAG
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..arrays import YES, Array, offsets
+from ..ja.characters import fold_word
+from ..ja.sudachi import Analyser, Entry
+from ..words.segmenter import match_morphemes
+
+TAGGED_ATTRS = [TAG, LEMMA, NORM, MORPH]
+MAX_CACHED_WORDS = 150_000
+
+# Fills in the cuts, given the text, its morphemes and their traits.
+Cutter = Callable[[str, Array, Array, Array], None]
+
+
+class Tagger:
+    """Safe to share between threads. It loads the dictionary when it first tags."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._analyser: Analyser | None = None
+
+    def tag(
+        self, folded: str, cuts: Array, cutter: Cutter | None = None
+    ) -> tuple[Array, Array, list[Entry]]:
+        """The bounds of the words of a folded text, and each word's index in a list of entries.
+
+        Later calls extend and return the same list, until it grows too long and is replaced.
+        """
+        with self._lock:
+            if self._analyser is None or len(self._analyser.entries) > MAX_CACHED_WORDS:
+                self._analyser = Analyser()
+            analyser = self._analyser
+            morphemes = analyser.morphemes(folded)
+            if cutter is not None:
+                cutter(folded, morphemes, analyser.traits.rows, cuts)
+            bounds, words = match_morphemes(cuts, morphemes, analyser.traits.rows)
+            for word in (words < 0).nonzero()[0].tolist():
+                surface = folded[bounds[word] : bounds[word + 1]]
+                words[word] = analyser.recut(surface, -2 - words[word])
+            return bounds, words, analyser.entries
+
+    def tag_words(self, doc: Doc) -> Array:
+        """The TAGGED_ATTRS for the words of a Doc as they stand. The Doc is not changed."""
+        pieces, is_word = [], []
+        for token in doc:
+            pieces.append(fold_word(token.text))
+            is_word.append(True)
+            # Doc(words=...) invents a space after every word, and spaces mislead Sudachi.
+            if token.whitespace_ and not doc.has_unknown_spaces:
+                pieces.append(" ")
+                is_word.append(False)
+        bounds = offsets([len(piece) for piece in pieces])
+        cuts = np.zeros(bounds[-1] + 1, np.int8)
+        cuts[bounds] = YES
+        _, numbers, entries = self.tag("".join(pieces), cuts)
+        words = numbers[np.array(is_word, bool)].tolist()
+        hashes = {word: intern_entry(entries[word], doc.vocab) for word in set(words)}
+        return np.array([hashes[word] for word in words], np.uint64).reshape(-1, len(TAGGED_ATTRS))
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Tagger, ()
+
+
+def intern_entry(entry: Entry, vocab: Vocab) -> tuple[int, int, int, int]:
+    """The values of TAGGED_ATTRS."""
+    features = []
+    if entry.inflection:
+        features.append("Inflection=" + entry.inflection)
+    if entry.reading:
+        features.append("Reading=" + entry.reading.replace("=", "_").replace("|", "_"))
+    add = vocab.strings.add
+    return add(entry.tag), add(entry.lemma), add(entry.norm), vocab.morphology.add("|".join(features))
+
+
+def fill_missing(doc: Doc, tagged: Array) -> None:
+    """Write the TAGGED_ATTRS that the Doc lacks, and keep those it has."""
+    present = doc.to_array(TAGGED_ATTRS)
+    missing = present == 0
+    # An unset norm reads as the lexeme's, so it counts as set only beside a tag.
+    missing[:, TAGGED_ATTRS.index(NORM)] = missing[:, TAGGED_ATTRS.index(TAG)]
+    doc.from_array(TAGGED_ATTRS, np.where(missing, tagged, present))

@@ -1,0 +1,59 @@
+"""Everything that a trained classifier needs beside its Thinc model, and how it is all stored."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+from thinc.api import Model
+
+from .. import stored
+from ..models.vectors import WordVectors
+from .labels import Labels
+
+FORMAT_VERSION = 1
+CLASSIFIER_FILE = "classifier"
+VECTORS_FILE = "vectors"
+
+
+@dataclass
+class Inventory:
+    features: list[str]  # the name of each embedding row from row 1 on
+    labels: Labels
+    vectors: WordVectors
+
+    @cached_property
+    def feature_rows(self) -> dict[str, int]:
+        return {feature: row for row, feature in enumerate(self.features, 1)}
+
+
+def dump(model: Model, inventory: Inventory) -> dict[str, bytes]:
+    """The content of each file. The vectors never change, so they have a file of their own."""
+    content = {
+        "features": inventory.features,
+        "labels": asdict(inventory.labels),
+        "model": model.to_bytes(),
+    }
+    return {
+        CLASSIFIER_FILE: stored.pack("classifier", FORMAT_VERSION, content),
+        VECTORS_FILE: inventory.vectors.to_bytes(),
+    }
+
+
+def restore(model: Model, files: dict[str, bytes], folder: Path = Path()) -> Inventory:
+    """Load the result of `dump` into the model. `folder` is for error messages."""
+    source = folder / CLASSIFIER_FILE
+    content = stored.unpack(files[CLASSIFIER_FILE], "classifier", FORMAT_VERSION, source)
+    vectors = WordVectors.from_bytes(files[VECTORS_FILE], folder / VECTORS_FILE)
+    try:
+        model.from_bytes(content["model"])
+    except ValueError as error:
+        raise ValueError(
+            f"{source}: these weights belong to another architecture than the config describes; "
+            "to train your own, set weights = null"
+        ) from error
+    return Inventory(content["features"], Labels(**content["labels"]), vectors)
+
+
+def read(model: Model, folder: Path) -> Inventory:
+    files = {name: (folder / name).read_bytes() for name in (CLASSIFIER_FILE, VECTORS_FILE)}
+    return restore(model, files, folder)

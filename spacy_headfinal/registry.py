@@ -1,0 +1,155 @@
+"""What spaCy finds through entry points.
+
+spaCy imports this module whenever any pipeline is created, so each function imports what it needs.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span, Token
+from spacy.util import registry
+from thinc.api import Model
+
+_CLASSIFIER_DEFAULTS = {
+    "model": {
+        "@architectures": "headfinal.Classifier.v1",
+        "width": 64,
+        "word_depth": 2,
+        "bunsetsu_depth": 2,
+        "hidden_width": 64,
+        "word_dropout": 0.2,
+    },
+    "weights": "bundled",
+    "grammar": None,
+    "hard_wrapped": False,
+}
+
+
+@Language.factory(
+    "headfinal_parser",
+    assigns=["token.head", "token.dep", "token.pos", "token.is_sent_start", "doc.sents"],
+    default_config={**_CLASSIFIER_DEFAULTS, "scorer": {"@scorers": "headfinal.Scorer.v1"}},
+    default_score_weights={
+        "ud_las": 1.0,
+        "ud_uas": 0.0,
+        "bunsetsu_f": 0.0,
+        "bunsetsu_attachment": 0.0,
+        "pos_acc": 0.0,
+        "sents_f": 0.0,
+    },
+)
+def make_parser(
+    nlp: Language,
+    name: str,
+    model: Model,
+    weights: str | None,
+    grammar: str | None,
+    hard_wrapped: bool,
+    scorer: Callable | None,
+) -> Any:
+    from .pipeline.parser import HeadFinalParser
+
+    return HeadFinalParser(
+        nlp.vocab, model, name, weights=weights, grammar=grammar, hard_wrapped=hard_wrapped, scorer=scorer
+    )
+
+
+@Language.factory(
+    "headfinal_bunsetsu",
+    assigns=["doc.spans", "token.is_sent_start", "doc.sents"],
+    default_config={**_CLASSIFIER_DEFAULTS, "scorer": {"@scorers": "headfinal.Scorer.v1"}},
+    default_score_weights={"bunsetsu_f": 1.0},
+)
+def make_grouper(
+    nlp: Language,
+    name: str,
+    model: Model,
+    weights: str | None,
+    grammar: str | None,
+    hard_wrapped: bool,
+    scorer: Callable | None,
+) -> Any:
+    from .pipeline.grouper import BunsetsuGrouper
+
+    return BunsetsuGrouper(
+        nlp.vocab, model, name, weights=weights, grammar=grammar, hard_wrapped=hard_wrapped, scorer=scorer
+    )
+
+
+@Language.factory(
+    "headfinal_candidates",
+    requires=["doc.spans"],
+    assigns=["span._.head_candidates"],
+    default_config={"grammar": None, "hard_wrapped": False},
+)
+def make_candidate_generator(nlp: Language, name: str, grammar: str | None, hard_wrapped: bool) -> Any:
+    from .pipeline.candidates import CandidateGenerator
+
+    return CandidateGenerator(nlp.vocab, name, grammar=grammar, hard_wrapped=hard_wrapped)
+
+
+@Language.factory("headfinal_ginza", requires=["token.head", "token.dep", "token.pos"])
+def make_ginza_bridge(nlp: Language, name: str) -> Any:
+    from .pipeline.ginza import write_ginza_data
+
+    return write_ginza_data
+
+
+@registry.architectures("headfinal.Classifier.v1")
+def make_classifier(
+    width: int, word_depth: int, bunsetsu_depth: int, hidden_width: int, word_dropout: float
+) -> Model:
+    from .models.classifier import Classifier
+
+    return Classifier(
+        width=width,
+        word_depth=word_depth,
+        bunsetsu_depth=bunsetsu_depth,
+        hidden_width=hidden_width,
+        word_dropout=word_dropout,
+    )
+
+
+@registry.tokenizers("headfinal.Tokenizer.v1")
+def make_tokenizer(hard_wrapped: bool = False) -> Callable[[Language], Any]:
+    from .pipeline.tokenizer import HeadFinalTokenizer
+
+    return lambda nlp: HeadFinalTokenizer(nlp.vocab, hard_wrapped=hard_wrapped)
+
+
+@registry.scorers("headfinal.Scorer.v1")
+def make_scorer() -> Callable[..., dict[str, Any]]:
+    from .evaluate.scores import score_examples
+
+    return score_examples
+
+
+@registry.augmenters("headfinal.EverydayText.v1")
+def make_augmenter(variants: int = 1, seed: int = 0) -> Any:
+    from .pipeline.augment import EverydayText
+
+    return EverydayText(variants, seed)
+
+
+def _call(module: str, function: str, *arguments: Any) -> Any:
+    return getattr(import_module(f"{__package__}.pipeline.{module}"), function)(*arguments)
+
+
+for _holder, _name, _function in (
+    (Doc, "bunsetsu", "get_bunsetsu"),
+    (Span, "bunsetsu", "get_bunsetsu"),
+    (Token, "bunsetsu", "get_token_bunsetsu"),
+    (Span, "head_word", "get_head_word"),
+    (Span, "form_word", "get_form_word"),
+    (Span, "head_bunsetsu", "get_head_bunsetsu"),
+):
+    _holder.set_extension(_name, getter=partial(_call, "bunsetsu", _function), force=True)
+Span.set_extension(
+    "head_candidates",
+    getter=partial(_call, "given", "get_candidates"),
+    setter=partial(_call, "given", "set_candidates"),
+    force=True,
+)

@@ -1,0 +1,89 @@
+"""Which arcs the classifier scores, and what it is told about the bunsetsu that they span."""
+
+import numpy as np
+
+from ..arrays import Array, compiled, offsets
+from ..kinds import CLOSER, COMMA, OPENER, PREDICATE, TOPIC
+
+# The number of values of: distance, commas between, topics between, predicates between, rank
+# among the candidates, place among them, repeats of the dependent's ending, bracket depth.
+_SIZES = (10, 8, 3, 5, 6, 3, 4, 3)
+_FIRST_VALUES = offsets(_SIZES)
+N_ARC_FEATURES = len(_SIZES)
+N_ARC_VALUES = sum(_SIZES)
+
+
+@compiled
+def inside_fences(first_words: Array, last_words: Array, arc_bounds: Array, reach: Array, floor: Array) -> Array:
+    """For each arc, whether it respects the quotations; see `Layout.reach` and `Layout.floor`."""
+    inside = np.zeros(arc_bounds[-1], np.bool_)
+    for dependent in range(len(arc_bounds) - 1):
+        last = last_words[dependent]
+        head = dependent
+        for arc in range(arc_bounds[dependent], arc_bounds[dependent + 1]):
+            head += 1
+            inside[arc] = first_words[head] <= reach[last] and floor[first_words[head]] <= last
+    return inside
+
+
+@compiled
+def widen_empty(candidates: Array, fallback: Array, arc_bounds: Array) -> None:
+    """Give each bunsetsu that has no candidate those of `fallback`, or else the next bunsetsu."""
+    for dependent in range(len(arc_bounds) - 1):
+        start, end = arc_bounds[dependent], arc_bounds[dependent + 1]
+        found = start == end
+        for arc in range(start, end):
+            found |= candidates[arc]
+        if not found:
+            for arc in range(start, end):
+                candidates[arc] = fallback[arc]
+                found |= fallback[arc]
+            candidates[start] |= not found
+
+
+@compiled
+def describe_arcs(
+    candidates: Array, arc_bounds: Array, bounds: Array, kinds: Array, ending_types: Array
+) -> tuple[Array, Array, Array]:
+    """The dependent, the head and the feature values of each candidate arc."""
+    size = len(bounds) - 1
+    contents = np.zeros(size, np.int64)
+    depths = np.zeros(size + 1, np.int64)
+    for bunsetsu in range(size):
+        depths[bunsetsu + 1] = depths[bunsetsu]
+        for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
+            contents[bunsetsu] |= kinds[word]
+            depths[bunsetsu + 1] += (kinds[word] & OPENER != 0) - (kinds[word] & CLOSER != 0)
+    count = 0
+    for arc in range(len(candidates)):
+        count += candidates[arc]
+    dependents = np.empty(count, np.int32)
+    heads = np.empty(count, np.int32)
+    features = np.empty((count, N_ARC_FEATURES), np.int32)
+    row = 0
+    for dependent in range(size):
+        commas = topics = predicates = rank = repeats = 0
+        head = dependent
+        for arc in range(arc_bounds[dependent], arc_bounds[dependent + 1]):
+            head += 1
+            is_alike = ending_types[head] == ending_types[dependent]
+            if candidates[arc]:
+                dependents[row], heads[row] = dependent, head
+                deeper = depths[head + 1] - depths[dependent + 1]
+                features[row, 0] = min(head - dependent, 10) - 1
+                features[row, 1] = 2 * min(commas, 3) + (contents[dependent] & COMMA != 0)
+                features[row, 2] = min(topics, 2)
+                features[row, 3] = min(predicates, 4)
+                features[row, 4] = min(rank, 5)
+                features[row, 5] = min(arc_bounds[dependent + 1] - 1 - arc, 2)
+                features[row, 6] = 2 * min(repeats, 1) + is_alike
+                features[row, 7] = 1 + (deeper > 0) - (deeper < 0)
+                for column in range(N_ARC_FEATURES):
+                    features[row, column] += _FIRST_VALUES[column]
+                row += 1
+                rank += 1
+            commas += contents[head] & COMMA != 0
+            topics += contents[head] & TOPIC != 0
+            predicates += contents[head] & PREDICATE != 0
+            repeats += is_alike
+    return dependents, heads, features

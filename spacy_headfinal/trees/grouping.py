@@ -1,0 +1,128 @@
+"""From the model's word scores to sentences, bunsetsu and each word's role in its bunsetsu."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import NO, UNDECIDED, YES, Array, compiled, offsets, run_bounds
+from ..kinds import EMOJI, FUNCTION, PUNCTUATION
+
+MAX_BUNSETSU = 100  # in one search, which is cubic
+_SHORTEST_PIECE = 8
+HEAD_ROLE = 0
+# The rows of a table of the roles that a word may take, by where and what the word is.
+BEFORE_HEAD, BOUND_BEFORE_HEAD, AFTER_HEAD, MARK_AFTER_HEAD = range(4)
+_NEVER = 1e6
+
+
+class Groups(NamedTuple):
+    """Words cut into bunsetsu, and bunsetsu into pieces.
+
+    A piece is a sentence, or part of one that is too long to search whole. Values for arcs are
+    kept in flat arrays that list, for each bunsetsu, every later bunsetsu of its piece.
+    """
+
+    bounds: Array  # (bunsetsu + 1,) word offsets
+    piece_bounds: Array  # (pieces + 1,) bunsetsu offsets
+    arc_bounds: Array  # (bunsetsu + 1,) offsets into the arrays for arcs
+    endings: Array  # (bunsetsu,) the last word that is not punctuation
+
+
+def group_words(
+    kinds: Array,
+    block_bounds: Array,
+    bunsetsu_starts: Array,
+    sentence_starts: Array,
+    scores: Array,
+) -> Groups:
+    """Follow the given starts, and elsewhere `scores`: (words, 2) logits of the two starts."""
+    starts, pieces = _choose_starts(block_bounds, bunsetsu_starts, sentence_starts, scores)
+    bounds = run_bounds(starts)
+    piece_bounds = run_bounds(pieces[starts])
+    later, endings = _describe(kinds, bounds, piece_bounds)
+    return Groups(bounds, piece_bounds, offsets(later), endings)
+
+
+@compiled
+def _choose_starts(
+    block_bounds: Array, bunsetsu_starts: Array, sentence_starts: Array, scores: Array
+) -> tuple[Array, Array]:
+    starts = np.zeros(len(scores), np.bool_)
+    pieces = np.zeros(len(scores), np.bool_)
+    for block in range(len(block_bounds) - 1):
+        word, end = block_bounds[block], block_bounds[block + 1]
+        is_due, count, likeliest, best = True, 0, word, -np.inf
+        while word < end:
+            given, sentence = bunsetsu_starts[word], sentence_starts[word]
+            if is_due or sentence == YES or given == YES or (given != NO and scores[word, 0] > 0):
+                starts[word] = True
+                if is_due or sentence == YES or (sentence == UNDECIDED and scores[word, 1] > 0):
+                    pieces[word] = True
+                    is_due, count, likeliest, best = False, 0, word, -np.inf
+                score = scores[word, 1] - (_NEVER if sentence == NO else 0.0)
+                if count >= _SHORTEST_PIECE and not score < best:
+                    likeliest, best = word, score
+                count += 1
+                if count > MAX_BUNSETSU:
+                    word, is_due = likeliest, True
+                    continue
+            word += 1
+    return starts, pieces
+
+
+@compiled
+def _describe(kinds: Array, bounds: Array, piece_bounds: Array) -> tuple[Array, Array]:
+    later = np.empty(len(bounds) - 1, np.int64)
+    endings = np.empty(len(bounds) - 1, np.int64)
+    for piece in range(len(piece_bounds) - 1):
+        for bunsetsu in range(piece_bounds[piece], piece_bounds[piece + 1]):
+            later[bunsetsu] = piece_bounds[piece + 1] - 1 - bunsetsu
+            word = bounds[bunsetsu + 1] - 1
+            while word > bounds[bunsetsu] and kinds[word] & PUNCTUATION:
+                word -= 1
+            endings[bunsetsu] = word
+    return later, endings
+
+
+@compiled
+def choose_roles(kinds: Array, is_bound: Array, bounds: Array, scores: Array, allowed: Array) -> tuple[Array, Array]:
+    """The best role for each word with exactly one head word a bunsetsu, and those head words.
+
+    scores: (words, roles) logits. allowed: (4, roles), see BEFORE_HEAD.
+    """
+    roles = np.empty((len(scores), 2), np.int64)
+    chosen = np.empty(len(scores), np.int64)
+    head_words = np.empty(len(bounds) - 1, np.int64)
+    for bunsetsu in range(len(bounds) - 1):
+        start, end = bounds[bunsetsu], bounds[bunsetsu + 1]
+        has_content = False
+        for word in range(start, end):
+            has_content |= not kinds[word] & (PUNCTUATION | FUNCTION)
+        head, best, gain_before = start, -np.inf, 0.0
+        for word in range(start, end):
+            is_mark = kinds[word] & PUNCTUATION
+            for side in range(2):
+                if side == 0:
+                    row = BOUND_BEFORE_HEAD if is_bound[word] else BEFORE_HEAD
+                else:
+                    row = MARK_AFTER_HEAD if is_mark else AFTER_HEAD
+                top = -1
+                for role in range(scores.shape[1]):
+                    if allowed[row, role] and (top < 0 or scores[word, role] > scores[word, top]):
+                        top = role
+                roles[word, side] = top
+            # Every total is measured against "all words come after the head".
+            as_after = scores[word, roles[word, 1]]
+            total = gain_before + scores[word, HEAD_ROLE] - as_after
+            if is_mark and (has_content or not kinds[word] & EMOJI):
+                total -= _NEVER
+            elif not has_content and kinds[start] & EMOJI and word > start:
+                total -= _NEVER / 2
+            if total > best:
+                head, best = word, total
+            gain_before += scores[word, roles[word, 0]] - as_after
+        for word in range(start, end):
+            chosen[word] = roles[word, 0 if word < head else 1]
+        chosen[head] = HEAD_ROLE
+        head_words[bunsetsu] = head
+    return chosen, head_words

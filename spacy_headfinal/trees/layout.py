@@ -1,0 +1,240 @@
+"""Decides what the model reads.
+
+Blanks and list markers are left out. An aside is taken out of its sentence and read as a block
+of its own, so the words around it are parsed as if it were not there. What remains of each sure
+sentence is one block.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import NO, UNDECIDED, YES, Array, compiled, run_bounds
+from ..kinds import (
+    BLANK,
+    BULLET,
+    CLOSER,
+    COMMA,
+    DASH,
+    EMOJI,
+    EXCLAMATION,
+    FUNCTION,
+    NUMBER,
+    OPENER,
+    PERIOD,
+    PUNCTUATION,
+    SPACED,
+    STOP,
+)
+from .brackets import find_asides, pair_brackets
+from .sentences import (
+    break_at_line_ends,
+    break_at_stops,
+    ends_a_name,
+    is_full_stop,
+    word_after_stop,
+)
+
+
+class Layout(NamedTuple):
+    """Arrays over all words of a batch, except `order` and `block_bounds`."""
+
+    order: Array  # the words that the model reads, block by block
+    block_bounds: Array  # offsets into `order`
+    kinds: Array
+    sentence_starts: Array  # YES, NO or UNDECIDED
+    bunsetsu_starts: Array
+    is_read: Array
+    asides: Array  # the opener of the innermost aside around the word, or -1
+    partners: Array  # of brackets
+    reach: Array  # a bunsetsu that ends here has its head at or before this word
+    floor: Array  # a bunsetsu that starts here has no dependent that ends before this word
+
+
+def lay_out(kinds: Array, sentence_starts: Array, bunsetsu_starts: Array, line_end: int) -> Layout:
+    """Lay out a batch in which each text starts a sentence. The arguments are changed in place."""
+    is_read, asides, partners, reach, floor, blocks = _mark(
+        kinds, sentence_starts, bunsetsu_starts, line_end
+    )
+    order = is_read.nonzero()[0]
+    order = order[blocks[order].argsort(kind="stable")]
+    block_starts = _constrain_bunsetsu(order, blocks, kinds, sentence_starts, bunsetsu_starts)
+    return Layout(
+        order,
+        run_bounds(block_starts),
+        kinds,
+        sentence_starts,
+        bunsetsu_starts,
+        is_read,
+        asides,
+        partners,
+        reach,
+        floor,
+    )
+
+
+@compiled
+def _sentence_end(sentence_starts: Array, start: int) -> int:
+    end = start + 1
+    while end < len(sentence_starts) and sentence_starts[end] != YES:
+        end += 1
+    return end
+
+
+@compiled
+def _mark(
+    kinds: Array, sentence_starts: Array, bunsetsu_starts: Array, line_end: int
+) -> tuple[Array, Array, Array, Array, Array, Array]:
+    size = len(kinds)
+    is_read = np.zeros(size, np.bool_)
+    for word in range(size):
+        is_read[word] = not kinds[word] & BLANK
+        if bunsetsu_starts[word] == NO and sentence_starts[word] == UNDECIDED:
+            sentence_starts[word] = NO
+    break_at_line_ends(kinds, sentence_starts, line_end)
+    partners = pair_brackets(kinds, sentence_starts)
+    is_aside = find_asides(kinds, partners, bunsetsu_starts)
+    for word in range(size):
+        for inside in range(word + 1, partners[word] + 1):
+            sentence_starts[inside] = NO
+    start = np.int64(0)
+    while start < size:
+        end = _sentence_end(sentence_starts, start)
+        _keep_given_bunsetsu(kinds, is_aside, bunsetsu_starts, start, end)
+        break_at_stops(kinds, partners, is_aside, sentence_starts, bunsetsu_starts, start, end)
+        start = end
+    asides = np.full(size, -1, np.int64)
+    blocks = np.full(size, 0, np.int64)
+    reach = np.full(size, size, np.int64)
+    floor = np.full(size, 0, np.int64)
+    start = np.int64(0)
+    while start < size:
+        end = _sentence_end(sentence_starts, start)
+        _skip_list_markers(kinds, partners, is_aside, is_read, bunsetsu_starts, start, end)
+        blocks[start:end] = 2 * start
+        for word in range(start, end):
+            closer = partners[word]
+            if is_aside[word]:
+                asides[word : closer + 1] = word
+                blocks[word : closer + 1] = 2 * word + 1
+                is_read[word] = is_read[closer] = False
+                bunsetsu_starts[word + 1 : closer] = UNDECIDED
+            if closer > word:
+                _fence(kinds, partners, is_aside, bunsetsu_starts, reach, floor, word)
+        start = end
+    return is_read, asides, partners, reach, floor, blocks
+
+
+@compiled
+def _keep_given_bunsetsu(
+    kinds: Array, is_aside: Array, bunsetsu_starts: Array, start: int, end: int
+) -> None:
+    """An aside joins the bunsetsu before it, so brackets that start a given one hold no aside."""
+    has_words = False
+    for word in range(start, end):
+        if has_words and bunsetsu_starts[word] == YES:
+            is_aside[word] = False
+        has_words |= not kinds[word] & BLANK
+
+
+@compiled
+def _skip_list_markers(
+    kinds: Array,
+    partners: Array,
+    is_aside: Array,
+    is_read: Array,
+    bunsetsu_starts: Array,
+    start: int,
+    end: int,
+) -> None:
+    """Leave out the bullets and numbering that lead a sentence, provided that words follow."""
+    while start < end and kinds[start] & BLANK:
+        start += 1
+    word = start
+    while word < end:
+        kind = kinds[word]
+        following = kinds[word + 1] if word + 1 < end else 0
+        is_numbering = kind & NUMBER and following & (PERIOD | CLOSER) and partners[word + 1] < 0
+        if is_aside[word]:
+            word = partners[word] + 1
+        elif is_numbering and word + 2 < end and not kinds[word + 2] & NUMBER:
+            word += 2
+        elif (
+            kind & BLANK
+            or (kind & (BULLET | EMOJI) and not following & FUNCTION)
+            or (kind & DASH and (kind & SPACED or not following & (NUMBER | DASH)))
+        ):
+            word += 1
+        else:
+            break
+    if word == start:
+        return
+    is_given = word == end
+    for later in range(start + 1, min(word + 1, end)):
+        is_given |= bunsetsu_starts[later] == YES
+    if is_given:
+        is_aside[start] = False
+        return
+    marker = start
+    while marker < word:
+        is_read[marker] = False
+        marker = partners[marker] + 1 if is_aside[marker] else marker + 1
+
+
+@compiled
+def _fence(
+    kinds: Array,
+    partners: Array,
+    is_aside: Array,
+    bunsetsu_starts: Array,
+    reach: Array,
+    floor: Array,
+    opener: int,
+) -> None:
+    """Keep arcs inside a quotation, and make each full sentence in it a subtree."""
+    closer = partners[opener]
+    for word in range(opener, closer):
+        reach[word] = min(reach[word], closer)
+    start = opener
+    word = opener + 1
+    while word < closer:
+        if partners[word] > word:
+            word = partners[word] + 1
+        elif is_full_stop(kinds, word, opener + 1, closer):
+            following = word_after_stop(kinds, partners, is_aside, word, closer)
+            if following == closer or not ends_a_name(kinds, word, following, closer):
+                for inside in range(start, following):
+                    floor[inside] = max(floor[inside], start)
+                    if inside < word:
+                        reach[inside] = min(reach[inside], word)
+                if following < closer and bunsetsu_starts[following] == UNDECIDED:
+                    bunsetsu_starts[following] = YES
+                start = following
+            word = following
+        else:
+            word += 1
+    if start > opener:
+        for inside in range(start, closer + 1):
+            floor[inside] = max(floor[inside], start)
+
+
+@compiled
+def _constrain_bunsetsu(
+    order: Array, blocks: Array, kinds: Array, sentence_starts: Array, bunsetsu_starts: Array
+) -> Array:
+    """Keep punctuation with the word that it belongs to. Returns where blocks start in `order`."""
+    block_starts = np.zeros(len(order), np.bool_)
+    has_words = False
+    for position in range(len(order)):
+        word = order[position]
+        if position == 0 or blocks[word] != blocks[order[position - 1]]:
+            block_starts[position] = True
+            has_words = False
+        elif bunsetsu_starts[word] == UNDECIDED and (
+            not has_words
+            or kinds[word] & (COMMA | STOP | EXCLAMATION | CLOSER | EMOJI)
+            or kinds[order[position - 1]] & OPENER
+        ):
+            bunsetsu_starts[word] = sentence_starts[word] = NO
+        has_words |= not kinds[word] & PUNCTUATION
+    return block_starts

@@ -1,0 +1,116 @@
+"""Exact inference over projective head-final trees.
+
+`scores` holds a value for each arc, in the order that `Groups` describes. A tree's score is the
+sum over its arcs. In the chart, cell [i, j] stands for the bunsetsu i to j with j as their root:
+it splits into j's leftmost dependent k with its subtree [i, k], and the rest, [k + 1, j].
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Array, compiled
+from .grouping import MAX_BUNSETSU
+
+# The score of an arc that is no candidate. It is finite so that a tree always exists.
+RULED_OUT = -1e4
+
+
+@compiled
+def _fill_chart(chart: Array, scores: Array, arc_bounds: Array, summing: bool) -> None:
+    """Fill in each cell's best score or, when `summing`, its log sum over all trees."""
+    size = len(arc_bounds)
+    for last in range(size):
+        chart[last, last] = 0.0
+        for first in range(last - 1, -1, -1):
+            best = -np.inf
+            for split in range(first, last):
+                best = max(best, _join(chart, scores, arc_bounds, first, split, last))
+            if summing:
+                total = 0.0
+                for split in range(first, last):
+                    lag = _join(chart, scores, arc_bounds, first, split, last) - best
+                    if lag > -40.0:
+                        total += math.exp(lag)
+                best += math.log(total)
+            chart[first, last] = best
+
+
+@compiled
+def _join(chart: Array, scores: Array, arc_bounds: Array, first: int, split: int, last: int) -> float:
+    arc = arc_bounds[split] + last - split - 1
+    return chart[first, split] + scores[arc] + chart[split + 1, last]
+
+
+@compiled
+def best_heads(scores: Array, arc_bounds: Array, piece_bounds: Array) -> Array:
+    """The head of each bunsetsu in the best tree of its piece; a root is its own head."""
+    heads = np.empty(len(arc_bounds) - 1, np.int64)
+    chart = np.empty((MAX_BUNSETSU, MAX_BUNSETSU), np.float64)
+    firsts = np.empty(MAX_BUNSETSU, np.int64)
+    for piece in range(len(piece_bounds) - 1):
+        start, end = piece_bounds[piece], piece_bounds[piece + 1]
+        if _choose_greedily(heads, scores, arc_bounds, start, end):
+            continue
+        arcs = arc_bounds[start:end]
+        _fill_chart(chart, scores, arcs, False)
+        firsts[end - start - 1] = 0
+        # Each subtree's first bunsetsu is known by the time that the walk reaches its root.
+        for last in range(end - start - 1, 0, -1):
+            first = firsts[last]
+            while first < last:
+                split = first
+                for other in range(first + 1, last):
+                    rival = _join(chart, scores, arcs, first, other, last)
+                    if rival >= _join(chart, scores, arcs, first, split, last):
+                        split = other
+                heads[start + split] = start + last
+                firsts[split] = first
+                first = split + 1
+    return heads
+
+
+@compiled
+def _choose_greedily(heads: Array, scores: Array, arc_bounds: Array, start: int, end: int) -> bool:
+    """Give each bunsetsu its best head, and say whether no arcs cross."""
+    heads[end - 1] = end - 1
+    for dependent in range(end - 2, start - 1, -1):
+        best = arc_bounds[dependent]
+        for arc in range(best + 1, arc_bounds[dependent + 1]):
+            if scores[arc] > scores[best]:
+                best = arc
+        heads[dependent] = head = dependent + 1 + best - arc_bounds[dependent]
+        visible = dependent + 1
+        while visible < head:
+            visible = heads[visible]
+        if visible != head:
+            return False
+    return True
+
+
+@compiled
+def marginals(scores: Array, arc_bounds: Array, piece_bounds: Array) -> tuple[Array, float]:
+    """Each arc's probability when a tree's is proportional to exp(score), and the log normaliser."""
+    probabilities = np.zeros(len(scores), np.float64)
+    chart = np.empty((MAX_BUNSETSU, MAX_BUNSETSU), np.float64)
+    usage = np.empty((MAX_BUNSETSU, MAX_BUNSETSU), np.float64)
+    log_normaliser = 0.0
+    for piece in range(len(piece_bounds) - 1):
+        arcs = arc_bounds[piece_bounds[piece] : piece_bounds[piece + 1]]
+        size = len(arcs)
+        _fill_chart(chart, scores, arcs, True)
+        log_normaliser += chart[0, size - 1]
+        usage[:size, :size] = 0.0
+        usage[0, size - 1] = 1.0
+        for last in range(size - 1, 0, -1):
+            for first in range(last):
+                if usage[first, last] == 0.0:
+                    continue
+                for split in range(first, last):
+                    lag = _join(chart, scores, arcs, first, split, last) - chart[first, last]
+                    if lag > -40.0:
+                        share = usage[first, last] * math.exp(lag)
+                        usage[first, split] += share
+                        usage[split + 1, last] += share
+                        probabilities[arcs[split] + last - split - 1] += share
+    return probabilities, log_normaliser

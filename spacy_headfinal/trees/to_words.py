@@ -1,0 +1,115 @@
+"""From bunsetsu trees to one word-level tree for each sentence."""
+
+import numpy as np
+
+from ..arrays import NO, YES, Array, compiled
+from ..kinds import WHITESPACE
+
+# How a word came by its head, where the model chose no label.
+BY_MODEL, ROOT, CHAINED, ASIDE, LEFT_OUT = range(5)
+
+
+@compiled
+def attach_in_bunsetsu(bounds: Array, head_words: Array, heads: Array, is_fixed: Array) -> Array:
+    """Each word's head word. The later words of a fixed expression hang from its first."""
+    word_heads = np.empty(bounds[-1], np.int64)
+    for bunsetsu in range(len(head_words)):
+        opening = bounds[bunsetsu]
+        for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
+            if not is_fixed[word]:
+                opening = word
+            word_heads[word] = opening if is_fixed[word] else head_words[bunsetsu]
+        word_heads[head_words[bunsetsu]] = head_words[heads[bunsetsu]]
+    return word_heads
+
+
+@compiled
+def join_trees(
+    heads: Array,
+    owners: Array,
+    order: Array,
+    block_bounds: Array,
+    sentence_starts: Array,
+    kinds: Array,
+    is_read: Array,
+    asides: Array,
+    partners: Array,
+) -> Array:
+    """Attach, in `heads`, the pieces of long sentences, the asides and the words left out.
+
+    `owners` holds the head word of each read word's bunsetsu. Returns how each word was attached.
+    """
+    size = len(heads)
+    ways = np.full(size, LEFT_OUT, np.int64)
+    aside_roots = np.full(size, -1, np.int64)
+    for block in range(len(block_bounds) - 1):
+        root = -1  # of the sentence that the walk is in, from right to left
+        first_word = -1  # of the bunsetsu that the walk has just left
+        for position in range(block_bounds[block + 1] - 1, block_bounds[block] - 1, -1):
+            word = order[position]
+            if position + 1 < block_bounds[block + 1] and owners[order[position + 1]] != owners[word]:
+                first_word = order[position + 1]
+            ways[word] = BY_MODEL
+            if heads[word] == word:
+                if root >= 0 and sentence_starts[first_word] == NO:
+                    heads[word], ways[word] = root, CHAINED
+                else:
+                    root, ways[word] = word, ROOT
+        if asides[root] >= 0:
+            aside_roots[asides[root]] = root
+    start = 0
+    for end in range(1, size + 1):
+        if end == size or sentence_starts[end] == YES:
+            _attach_left_out(heads, ways, owners, kinds, is_read, asides, partners, aside_roots, start, end)
+            start = end
+    for opener in range(size):
+        if aside_roots[opener] >= 0:
+            closer = partners[opener]
+            heads[opener] = heads[closer] = aside_roots[opener]
+            _attach_left_out(
+                heads, ways, owners, kinds, is_read, asides, partners, aside_roots, opener + 1, closer
+            )
+    return ways
+
+
+@compiled
+def _attach_left_out(
+    heads: Array,
+    ways: Array,
+    owners: Array,
+    kinds: Array,
+    is_read: Array,
+    asides: Array,
+    partners: Array,
+    aside_roots: Array,
+    start: int,
+    end: int,
+) -> None:
+    """Hang what is left out of [start, end) from the bunsetsu before it, or else the first one."""
+    previous = -1
+    word = start
+    while word < end:
+        following = word
+        while following < end and not is_read[following]:
+            following = partners[following] + 1 if asides[following] == following else following + 1
+        if previous >= 0:
+            host = owners[previous]
+            # Inside a fixed expression, only its first word keeps the tree projective.
+            if following < end and owners[following] == host and host < heads[following] < word:
+                host = heads[following]
+        elif following < end:
+            host = owners[following]
+        else:
+            host = start
+            while host + 1 < end and kinds[host] & WHITESPACE:
+                host += 1
+            ways[host] = ROOT
+        while word < following:
+            if asides[word] == word:
+                heads[aside_roots[word]], ways[aside_roots[word]] = host, ASIDE
+                word = partners[word]
+            else:
+                heads[word] = host
+            word += 1
+        previous = following
+        word = following + 1

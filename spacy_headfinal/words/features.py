@@ -1,0 +1,91 @@
+"""Hashed features of the gap before each character.
+
+The n-grams and dictionary flags are W1 to W3 of Ushiku et al. The rest describe another
+analyser's morphemes, each given as a row of traits: length, surface hash, tag hash, whether it is
+unknown, and a bit for each offset where it falls into two dictionary words.
+"""
+
+import numpy as np
+
+from ..arrays import Array, compiled
+from .dictionary import LONGEST_CLASS
+
+HASH_BITS = 20
+WINDOW = 3
+N_FEATURES = 2 * (6 + 5 + 4) + 4 + 14
+LENGTH, SURFACE, TAG, UNKNOWN, SEAMS = range(5)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+@compiled
+def _slot(template: int, first: int, second: int) -> np.uint64:
+    mixed = (np.uint64(first) + (np.uint64(template) << np.uint64(56))) * _MIX
+    mixed = ((mixed ^ (mixed >> np.uint64(29))) + np.uint64(second)) * _MIX
+    return mixed >> np.uint64(64 - HASH_BITS)
+
+
+@compiled
+def describe_characters(characters: Array, types: Array, morphemes: Array, traits: Array) -> Array:
+    """Rows of code point, type, morpheme and offset in it, padded by WINDOW on both sides."""
+    rows = np.zeros((len(characters) + 2 * WINDOW, 4), np.int32)
+    position = 0
+    for morpheme in morphemes:
+        for offset in range(traits[morpheme, LENGTH]):
+            code = characters[position]
+            rows[position + WINDOW, 0] = code + 1
+            rows[position + WINDOW, 1] = 1 + (types[code] if code < len(types) else 0)
+            rows[position + WINDOW, 2] = morpheme
+            rows[position + WINDOW, 3] = offset
+            position += 1
+    return rows
+
+
+@compiled
+def fill_features(out: Array, first_gap: int, rows: Array, traits: Array, flags: Array) -> None:
+    """Write the features of the gaps from offset `first_gap` (1 or more) on, one row each."""
+    for number in range(len(out)):
+        gap = first_gap + number
+        left, right = rows[gap + WINDOW - 1, 2], rows[gap + WINDOW, 2]
+        offset = rows[gap + WINDOW, 3]
+        # Every template has one set of weights where the analyser cuts and one where it does not.
+        base = 64 if offset else 0
+        column = 0
+        for start in range(2 * WINDOW):
+            text = shape = 0
+            for position in range(gap + start, gap + min(start + 3, 2 * WINDOW)):
+                text = (text << 18) ^ rows[position, 0]
+                shape = (shape << 4) | rows[position, 1]
+                out[number, column] = _slot(base + column, text, 0)
+                out[number, column + 1] = _slot(base + column + 1, shape, 0)
+                column += 2
+        for side in range(3):
+            lengths = (flags[gap] >> (side * LONGEST_CLASS)) & ((1 << LONGEST_CLASS) - 1)
+            out[number, column] = _slot(base + column, lengths, 0)
+            column += 1
+        scripts = rows[gap + WINDOW - 1, 1] << 4 | rows[gap + WINDOW, 1]
+        left_word, right_word = traits[left, SURFACE], traits[right, SURFACE]
+        left_tag, right_tag = traits[left, TAG], traits[right, TAG]
+        left_size = min(traits[left, LENGTH], 8) << 1 | traits[left, UNKNOWN]
+        right_size = min(traits[right, LENGTH], 8) << 1 | traits[right, UNKNOWN]
+        seam = (traits[right, SEAMS] >> offset) & 1 if offset < 32 else 0
+        remaining = min(traits[right, LENGTH] - offset, 4)
+        place = (min(offset, 4) << 3 | remaining) << 1 | seam
+        for first, second in (
+            (flags[gap], scripts),
+            (left_word, np.int64(offset)),
+            (right_word, np.int64(offset)),
+            (left_tag, place if offset else 0),
+            (right_tag, place),
+            (left_word, right_word),
+            (left_word, right_tag),
+            (left_tag, right_word),
+            (left_tag, right_tag),
+            (left_size << 5 | right_size, scripts),
+            (place, scripts),
+            (place, flags[gap]),
+            (left_tag, left_size << 8 | scripts),
+            (right_tag, right_size << 8 | scripts),
+            (left_tag ^ (right_tag << 16), flags[gap] >> (2 * LONGEST_CLASS)),
+        ):
+            out[number, column] = _slot(base + column, first, second)
+            column += 1
