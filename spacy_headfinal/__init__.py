@@ -4,11 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc, Span
+
+    from .formats.arcs import Arc
 
 __version__ = "0.1.0"
 
 
-def load(*, hard_wrapped: bool = False, config: dict[str, Any] | None = None, **options: Any) -> "Language":
+def load(
+    *, hard_wrapped: bool = False, config: dict[str, Any] | None = None, **options: Any
+) -> "Language":
     """The bundled pipeline: our tokenizer and `headfinal_parser`.
 
     With `hard_wrapped`, only a blank line ends a sentence. `config` and the other options
@@ -23,7 +28,10 @@ def load(*, hard_wrapped: bool = False, config: dict[str, Any] | None = None, **
             "nlp": {
                 "lang": "ja",
                 "pipeline": ["headfinal_parser"],
-                "tokenizer": {"@tokenizers": "headfinal.Tokenizer.v1", "hard_wrapped": hard_wrapped},
+                "tokenizer": {
+                    "@tokenizers": "headfinal.Tokenizer.v1",
+                    "hard_wrapped": hard_wrapped,
+                },
             },
             "components": {
                 "headfinal_parser": {"factory": "headfinal_parser", "hard_wrapped": hard_wrapped}
@@ -32,4 +40,20 @@ def load(*, hard_wrapped: bool = False, config: dict[str, Any] | None = None, **
     )
     overrides = util.dot_to_dict(util.dict_to_dot(config or {}))
     meta = {"name": "headfinal", "version": __version__, "license": "CC BY-SA 4.0"}
-    return util.load_model_from_config(settings.merge(overrides), meta=meta, auto_fill=True, **options)
+    return util.load_model_from_config(
+        settings.merge(overrides), meta=meta, auto_fill=True, **options
+    )
+
+
+def arcs(doc: "Doc") -> list["Arc"]:
+    """One row for each arc between two bunsetsu of a parsed Doc."""
+    from .formats.arcs import arcs
+
+    return arcs(doc)
+
+
+def render(words: "Doc | Span") -> str:
+    """The bunsetsu tree of each sentence as SVG, which a notebook shows as a picture."""
+    from .formats.picture import render
+
+    return render(words)

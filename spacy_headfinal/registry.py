@@ -25,13 +25,14 @@ _CLASSIFIER_DEFAULTS = {
     "weights": "bundled",
     "grammar": None,
     "hard_wrapped": False,
+    "scorer": {"@scorers": "headfinal.Scorer.v1"},
 }
 
 
 @Language.factory(
     "headfinal_parser",
     assigns=["token.head", "token.dep", "token.pos", "token.is_sent_start", "doc.sents"],
-    default_config={**_CLASSIFIER_DEFAULTS, "scorer": {"@scorers": "headfinal.Scorer.v1"}},
+    default_config={**_CLASSIFIER_DEFAULTS, "probabilities": False},
     default_score_weights={
         "ud_las": 1.0,
         "ud_uas": 0.0,
@@ -48,19 +49,27 @@ def make_parser(
     weights: str | None,
     grammar: str | None,
     hard_wrapped: bool,
+    probabilities: bool,
     scorer: Callable | None,
 ) -> Any:
     from .pipeline.parser import HeadFinalParser
 
     return HeadFinalParser(
-        nlp.vocab, model, name, weights=weights, grammar=grammar, hard_wrapped=hard_wrapped, scorer=scorer
+        nlp.vocab,
+        model,
+        name,
+        weights=weights,
+        grammar=grammar,
+        hard_wrapped=hard_wrapped,
+        probabilities=probabilities,
+        scorer=scorer,
     )
 
 
 @Language.factory(
     "headfinal_bunsetsu",
     assigns=["doc.spans", "token.is_sent_start", "doc.sents"],
-    default_config={**_CLASSIFIER_DEFAULTS, "scorer": {"@scorers": "headfinal.Scorer.v1"}},
+    default_config=_CLASSIFIER_DEFAULTS,
     default_score_weights={"bunsetsu_f": 1.0},
 )
 def make_grouper(
@@ -75,7 +84,13 @@ def make_grouper(
     from .pipeline.grouper import BunsetsuGrouper
 
     return BunsetsuGrouper(
-        nlp.vocab, model, name, weights=weights, grammar=grammar, hard_wrapped=hard_wrapped, scorer=scorer
+        nlp.vocab,
+        model,
+        name,
+        weights=weights,
+        grammar=grammar,
+        hard_wrapped=hard_wrapped,
+        scorer=scorer,
     )
 
 
@@ -85,7 +100,9 @@ def make_grouper(
     assigns=["span._.head_candidates"],
     default_config={"grammar": None, "hard_wrapped": False},
 )
-def make_candidate_generator(nlp: Language, name: str, grammar: str | None, hard_wrapped: bool) -> Any:
+def make_candidate_generator(
+    nlp: Language, name: str, grammar: str | None, hard_wrapped: bool
+) -> Any:
     from .pipeline.candidates import CandidateGenerator
 
     return CandidateGenerator(nlp.vocab, name, grammar=grammar, hard_wrapped=hard_wrapped)
@@ -93,7 +110,7 @@ def make_candidate_generator(nlp: Language, name: str, grammar: str | None, hard
 
 @Language.factory("headfinal_ginza", requires=["token.head", "token.dep", "token.pos"])
 def make_ginza_bridge(nlp: Language, name: str) -> Any:
-    from .pipeline.ginza import write_ginza_data
+    from .formats.ginza import write_ginza_data
 
     return write_ginza_data
 
@@ -153,3 +170,4 @@ Span.set_extension(
     setter=partial(_call, "given", "set_candidates"),
     force=True,
 )
+Token.set_extension("head_probability", default=None, force=True)

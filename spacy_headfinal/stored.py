@@ -1,7 +1,5 @@
 """The container of every weights file: MessagePack with a named, versioned format."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 import srsly
@@ -25,11 +23,3 @@ def unpack(data: bytes, kind: str, version: int, source: object = "the data") ->
             f"{version}; upgrade spacy_headfinal"
         )
     return content
-
-
-def write(path: Path, data: bytes) -> None:
-    """Replace the file in one step, so that an interrupted save leaves the older one whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(data)
-    os.replace(partial, path)

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal
 
-import numpy as np
-from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from ..arrays import NO, YES
 from ..formats.treebank import Sentence, make_doc
+from ..pipeline.bunsetsu import gold_rows
+from ..pipeline.given import SPANS_KEY, make_one_sentence
 from .scores import Tally
 
+Given = Literal["text", "words", "bunsetsu"]
 Joining = int | Literal["documents"]
 
 
@@ -28,25 +28,26 @@ def make_texts(nlp: Language, sentences: Iterable[Sentence], join: Joining) -> I
 
 
 def evaluate(
-    nlp: Language, sentences: Sequence[Sentence], *, gold_words: bool = False, join: Joining = 1
+    nlp: Language, sentences: Sequence[Sentence], *, given: Given = "text", join: Joining = 1
 ) -> dict[str, float | None]:
     """Scores from 0 to 1. With `join` at 1 the pipeline is told that each text is one sentence."""
     golds = list(make_texts(nlp, sentences, join))
-    inputs = (_input(nlp, gold, gold_words, is_sentence=join == 1) for gold in golds)
+    inputs = (_input(nlp, gold, given, is_sentence=join == 1) for gold in golds)
     tally = Tally()
     for predicted, gold in zip(nlp.pipe(inputs, batch_size=64), golds):
         tally.add(predicted, gold)
-    return tally.scores()
+    scores = tally.scores()
+    if tally.is_bunsetsu_treebank:
+        scores.update(dict.fromkeys(("UPOS", "XPOS", "Lemmas", "UAS", "LAS", "CLAS")))
+    return scores
 
 
-def _input(nlp: Language, gold: Doc, gold_words: bool, *, is_sentence: bool) -> Doc:
-    if gold_words:
+def _input(nlp: Language, gold: Doc, given: Given, *, is_sentence: bool) -> Doc:
+    if given != "text":
         spaces = [bool(token.whitespace_) for token in gold]
         doc = Doc(nlp.vocab, words=[token.text for token in gold], spaces=spaces)
     else:
         doc = nlp.make_doc(gold.text)
-    if is_sentence:
-        starts = np.full(len(doc), NO, np.int64)
-        starts[0] = YES
-        doc.from_array([SENT_START], starts.view(np.uint64))
-    return doc
+    if given == "bunsetsu":
+        doc.spans[SPANS_KEY] = [doc[start:end] for start, end, _, _ in gold_rows(gold).tolist()]
+    return make_one_sentence(doc) if is_sentence else doc

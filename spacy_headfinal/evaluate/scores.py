@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
+import numpy as np
+from spacy.attrs import HEAD
 from spacy.scorer import Scorer
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..arrays import Array
+from ..ja.tags import xpos
 from ..pipeline.bunsetsu import gold_rows, tree_rows
 from ..pipeline.gold import visible_spans
+from ..trees.from_words import UNSPECIFIED_RELATION
 
 # The relations that the official CLAS counts.
 _CONTENT_RELATIONS = frozenset(
@@ -32,12 +36,6 @@ MEASURES = (
 )
 
 
-def xpos(token: Token) -> str:
-    """The tag as UD Japanese writes it: with the conjugation type."""
-    conjugation = "".join(token.morph.get("Inflection", [])).partition(";")[0]
-    return f"{token.tag_}-{conjugation}" if conjugation else token.tag_
-
-
 class Tally:
     """Counts, for each measure, the gold items, the predicted items and those they share."""
 
@@ -45,12 +43,19 @@ class Tally:
         self.gold: Counter[str] = Counter()
         self.predicted: Counter[str] = Counter()
         self.correct: Counter[str] = Counter()
+        self.arc_labels: set[str] = set()
 
     def add(self, predicted: Doc, gold: Doc) -> None:
         if "".join(predicted.text.split()) != "".join(gold.text.split()):
             raise ValueError(f"the pipeline changed the text {gold.text[:40]!r}")
         rows = tree_rows(predicted) if predicted.has_annotation("DEP") else gold_rows(predicted)
-        ours, theirs = set(_items(predicted, rows)), set(_items(gold, gold_rows(gold)))
+        right_rows = gold_rows(gold)
+        ours, theirs = set(_items(predicted, rows)), set(_items(gold, right_rows))
+        found = list(_attachments(predicted, gold, right_rows))
+        self.gold["Attachment"] += len(found)
+        self.predicted["Attachment"] += len(found)
+        self.correct["Attachment"] += sum(found)
+        self.arc_labels.update(gold[word].dep_ for word in right_rows[:, 2].tolist())
         self.predicted.update(measure for measure, _ in ours)
         self.gold.update(measure for measure, _ in theirs)
         self.correct.update(measure for measure, _ in ours & theirs)
@@ -60,9 +65,13 @@ class Tally:
         scores: dict[str, float | None] = {}
         for measure in MEASURES:
             gold, predicted = self.gold[measure], self.predicted[measure]
-            total = 2 * gold if measure == "Attachment" else gold + predicted
-            scores[measure] = 2 * self.correct[measure] / total if gold else None
+            scores[measure] = 2 * self.correct[measure] / (gold + predicted) if gold else None
         return scores
+
+    @property
+    def is_bunsetsu_treebank(self) -> bool:
+        """Whether the gold arcs have no labels, so that its word-level tree was made by rule."""
+        return self.arc_labels - {"ROOT", ""} == {UNSPECIFIED_RELATION}
 
 
 def _items(doc: Doc, rows: Array) -> Iterator[tuple[str, Hashable]]:
@@ -72,7 +81,8 @@ def _items(doc: Doc, rows: Array) -> Iterator[tuple[str, Hashable]]:
         if token.is_space:
             continue
         yield "Words", span
-        for measure, value in (("UPOS", token.pos_), ("XPOS", xpos(token)), ("Lemmas", token.lemma_)):
+        tag = xpos(token.tag_, "".join(token.morph.get("Inflection", [])))
+        for measure, value in (("UPOS", token.pos_), ("XPOS", tag), ("Lemmas", token.lemma_)):
             if value:
                 yield measure, (span, value)
         if token.dep:
@@ -85,11 +95,27 @@ def _items(doc: Doc, rows: Array) -> Iterator[tuple[str, Hashable]]:
         for sentence in doc.sents:
             if spans[sentence.start][0] < spans[sentence.end - 1][1]:
                 yield "Sentences", (spans[sentence.start][0], spans[sentence.end - 1][1])
-    units = [(spans[start][0], spans[end - 1][1]) for start, end, _, _ in rows.tolist()]
-    for number, head in enumerate(rows[:, 3].tolist()):
-        yield "Bunsetsu", units[number][0]
-        if head != number:
-            yield "Attachment", (units[number][1], units[head][1])
+    for start in rows[:, 0].tolist():
+        yield "Bunsetsu", spans[start][0]
+
+
+def _attachments(predicted: Doc, gold: Doc, rows: Array) -> Iterator[bool]:
+    """For each gold bunsetsu arc, whether the predicted tree has it.
+
+    The path up from the gold head word must leave its bunsetsu for the gold head bunsetsu. That
+    needs neither the words nor the bunsetsu to be cut alike.
+    """
+    starts, ends, _ = visible_spans([gold])
+    word_ends = visible_spans([predicted])[1]
+    heads = (predicted.to_array(HEAD).view(np.int64) + np.arange(len(predicted))).tolist()
+    extents = list(zip(starts[rows[:, 0]].tolist(), ends[rows[:, 1] - 1].tolist()))
+    for number, word in enumerate(word_ends.searchsorted(ends[rows[:, 2]]).tolist()):
+        if rows[number, 3] != number:
+            (start, end), (head_start, head_end) = extents[number], extents[rows[number, 3]]
+            steps = end - start
+            while steps and start < word_ends[word] <= end:
+                word, steps = heads[word], steps - 1
+            yield head_start < word_ends[word] <= head_end
 
 
 def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:

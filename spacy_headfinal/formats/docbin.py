@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from ..files import InputError
 from ..pipeline.given import SPANS_KEY
-from ..text_files import InputError
 from .treebank import Sentence
 
 
@@ -24,7 +24,9 @@ def read_docbin(path: str, encoding: str = "") -> Iterator[Sentence]:
 def split_sentences(doc: Doc, path: str = "", number: int = 0) -> Iterator[Sentence]:
     marked = {span.start for span in doc.spans.get(SPANS_KEY, ())}
     is_complete = doc.has_annotation("DEP", require_complete=True)
-    has_sentences = is_complete or (doc.has_annotation("SENT_START") and not doc.has_annotation("DEP"))
+    has_sentences = is_complete or (
+        doc.has_annotation("SENT_START") and not doc.has_annotation("DEP")
+    )
     for span in doc.sents if has_sentences else [doc[:]]:
         sentence = Sentence(path, number, document=str(number))
         for token in span:

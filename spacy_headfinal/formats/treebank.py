@@ -1,5 +1,6 @@
 """What the treebank readers share: a sentence as plain lists, checked and made into a Doc."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -44,6 +45,26 @@ class Sentence:
         for column, value in zip(self._columns(), (word, space, lemma, pos, tag, morph, head, dep)):
             column.append(value)
 
+    def open_bunsetsu(self) -> None:
+        self.close_bunsetsu()
+        self.bunsetsu_starts.append(len(self.words))
+
+    def close_bunsetsu(self) -> None:
+        if self.bunsetsu_starts[-1:] == [len(self.words)]:
+            raise ValueError("the bunsetsu before this line has no words")
+
+    def insert(self, place: int, other: "Sentence") -> None:
+        """Put another sentence's words, with their tree and bunsetsu, before the word at `place`."""
+        size = len(other.words)
+        if place < len(self.words):
+            self.heads = [h if h is None or h < place else h + size for h in self.heads]
+            self.bunsetsu_starts = [s if s < place else s + size for s in self.bunsetsu_starts]
+        for column, values in zip(self._columns(), other._columns()):
+            column[place:place] = values
+        self.heads[place : place + size] = [h if h is None else h + place for h in other.heads]
+        at = bisect_left(self.bunsetsu_starts, place)
+        self.bunsetsu_starts[at:at] = [start + place for start in other.bunsetsu_starts]
+
     def remove(self, word: int) -> bool:
         """Take out a word, unless something depends on it or it starts a bunsetsu."""
         if word in self.heads or word in self.bunsetsu_starts:
@@ -55,7 +76,16 @@ class Sentence:
         return True
 
     def _columns(self) -> tuple[list[Any], ...]:
-        return self.words, self.spaces, self.lemmas, self.pos, self.tags, self.morphs, self.heads, self.deps
+        return (
+            self.words,
+            self.spaces,
+            self.lemmas,
+            self.pos,
+            self.tags,
+            self.morphs,
+            self.heads,
+            self.deps,
+        )
 
     def find_flaw(self) -> str | None:
         if self.flaw:
@@ -78,20 +108,14 @@ class Sentence:
 def make_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> Doc:
     """One Doc of sentences that have no flaw, with no space after the last word of each."""
     whole = Sentence("", 0)
-    starts, marks = [], []
+    starts = []
     for sentence in sentences:
-        base, size = len(whole.words), len(sentence.words)
-        whole.words += sentence.words
-        whole.spaces += [*sentence.spaces[:-1], False]
-        whole.lemmas += sentence.lemmas
-        whole.pos += sentence.pos
-        whole.tags += sentence.tags
-        whole.morphs += sentence.morphs
-        whole.heads += [None if head is None else base + head for head in sentence.heads]
-        whole.deps += [None if head is None else dep or "dep" for head, dep in zip(sentence.heads, sentence.deps)]
-        starts += [True] + [False] * (size - 1)
-        edges = [base + edge for edge in (*sentence.bunsetsu_starts, size)]
-        marks.append(list(zip(edges, edges[1:])))
+        whole.insert(len(whole.words), sentence)
+        whole.spaces[-1] = False
+        starts += [True] + [False] * (len(sentence.words) - 1)
+    whole.deps = [
+        None if head is None else dep or "dep" for head, dep in zip(whole.heads, whole.deps)
+    ]
     has_tree = any(whole.deps)
     doc = Doc(
         vocab,
@@ -105,6 +129,7 @@ def make_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> Doc:
         deps=whole.deps if has_tree else None,  # type: ignore[arg-type]
         sent_starts=None if has_tree else starts,  # type: ignore[arg-type]
     )
-    if all(marks):
-        doc.spans[SPANS_KEY] = [doc[start:end] for bounds in marks for start, end in bounds]
+    if all(sentence.bunsetsu_starts for sentence in sentences):
+        edges = [*whole.bunsetsu_starts, len(doc)]
+        doc.spans[SPANS_KEY] = [doc[start:end] for start, end in zip(edges, edges[1:])]
     return doc

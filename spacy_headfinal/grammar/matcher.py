@@ -123,7 +123,9 @@ def _test_bunsetsu(
         result = passed[node]
         if operator == _ANY or operator == _FINAL:
             for bunsetsu in range(size):
-                result[bunsetsu] = operator == _ANY or arc_bounds[bunsetsu] == arc_bounds[bunsetsu + 1]
+                result[bunsetsu] = (
+                    operator == _ANY or arc_bounds[bunsetsu] == arc_bounds[bunsetsu + 1]
+                )
         elif operator <= _OR:
             # By De Morgan's laws, all three ask whether some operand has the value `wanted`.
             wanted = operator != _AND

@@ -100,7 +100,9 @@ class Analyser:
     def _analyse(self, text: str) -> list[int]:
         known = self._numbers.get
         return [
-            number if (number := known((m.raw_surface(), m.word_id()))) is not None else self._add(m)
+            number
+            if (number := known((m.raw_surface(), m.word_id()))) is not None
+            else self._add(m)
             for m in self._tokenize(text, out=self._analysis)
         ]
 

@@ -30,6 +30,7 @@ FORMS = frozenset(
 COMMON_NOUN = "名詞-普通名詞-一般"
 NUMERAL = "名詞-数詞"
 SYMBOL = "補助記号-一般"
+COMMA = "補助記号-読点"
 SPACE = "空白"
 
 _NUMERAL = regex.compile(r"[0-9]+(?:[.,][0-9]+)*")
@@ -68,3 +69,35 @@ def tag_of_compound(tag_of_last_part: str) -> str:
     if tag_of_last_part.startswith(("名詞-普通名詞", "名詞-固有名詞", "動詞-一般", "形容詞-一般")):
         return tag_of_last_part
     return COMMON_NOUN
+
+
+def xpos(tag: str, inflection: str) -> str:
+    """The tag as UD Japanese writes it: with the conjugation type."""
+    conjugation = inflection.partition(";")[0]
+    return tag if not conjugation or tag.endswith(conjugation) else f"{tag}-{conjugation}"
+
+
+# The first match counts. The names are those of UniDic, IPADIC and JUMAN.
+_ROUGH_POS = (
+    (("記号-一般", "記号-文字", "記号-アルファベット"), "SYM"),
+    (("補助記号", "記号", "特殊"), "PUNCT"),
+    ("助詞", "ADP"),
+    (
+        ("助動詞", "判定詞", "接尾辞-動詞性", "接尾辞-形容詞性述語", "動詞-非自立-", "動詞-接尾"),
+        "AUX",
+    ),
+    (("名詞-数",), "NUM"),
+    (("名詞-固有名詞", "名詞-人名", "名詞-地名", "名詞-組織名"), "PROPN"),
+    (("代名詞", "名詞-代名詞", "指示詞-名詞"), "PRON"),
+    (("連体詞", "指示詞-連体詞"), "DET"),
+    (("副詞", "指示詞-副詞"), "ADV"),
+    (("形容詞", "形状詞"), "ADJ"),
+    ("動詞", "VERB"),
+    ("接続詞", "CCONJ"),
+    (("感動詞", "フィラー"), "INTJ"),
+)
+
+
+def rough_pos(tag: str) -> str:
+    """A universal part of speech from the tag alone, for treebanks that have none."""
+    return next((pos for prefixes, pos in _ROUGH_POS if f"{tag}-".startswith(prefixes)), "NOUN")

@@ -63,7 +63,9 @@ def Classifier(
         ArcScorer(),
         Labeller(),
     ]
-    return Model("headfinal_classifier", _classify, init=_Initialiser(width, hidden_width), layers=layers)
+    return Model(
+        "headfinal_classifier", _classify, init=_Initialiser(width, hidden_width), layers=layers
+    )
 
 
 class _Initialiser(NamedTuple):
@@ -139,7 +141,9 @@ def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tenso
     X += projected
     X, back_normalise = normalise(model, X)
     mask = dropout_mask(model, X.shape, is_train)
-    Y, back_context = context((X if mask is None else X * mask, ops.asarray(words.lengths)), is_train)
+    Y, back_context = context(
+        (X if mask is None else X * mask, ops.asarray(words.lengths)), is_train
+    )
 
     def backprop(dY: Tensor) -> None:
         dX = back_context(dY)

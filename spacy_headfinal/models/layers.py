@@ -105,7 +105,9 @@ def _init_context(model: Model, X: Any = None, Y: Any = None) -> None:
         layer.initialize(3 * X, X)
 
 
-def _convolve(model: Model, inputs: tuple[Tensor, Tensor], is_train: bool) -> tuple[Tensor, Backprop]:
+def _convolve(
+    model: Model, inputs: tuple[Tensor, Tensor], is_train: bool
+) -> tuple[Tensor, Backprop]:
     X, lengths = inputs
     callbacks = []
     for layer in model.layers:

@@ -8,7 +8,7 @@ from ..ja.words import N_LEXICAL_FEATURES
 from ..models.classifier import ArcInput, WordInput
 from ..trees.arcs import describe_arcs, widen_empty
 from ..trees.grouping import choose_roles
-from ..trees.search import RULED_OUT, best_heads
+from ..trees.search import RULED_OUT, best_heads, marginals
 from .batch import Window
 from .labels import N_START_SCORES
 from .weights import Inventory
@@ -30,7 +30,9 @@ class Analysis:
         window, groups = self.window, self.window.groups
         self.find_candidates()
         endings = window.types[groups.endings]
-        arcs = describe_arcs(self.candidates, groups.arc_bounds, groups.bounds, window.kinds, endings)
+        arcs = describe_arcs(
+            self.candidates, groups.arc_bounds, groups.bounds, window.kinds, endings
+        )
         key_words = np.empty((len(endings), 3), np.int32)
         key_words[:, 0] = self.head_words
         key_words[:, 1] = groups.endings
@@ -74,6 +76,17 @@ class Analysis:
         rows = ends_in_head * (1 + self.window.is_bound[self.head_words])
         penalties = self.labels.arc_penalties.take(rows, axis=0)
         self.arc_ids = self.labels.arc_ids[(label_scores + penalties).argmax(axis=1)]
+
+    def arc_probabilities(self) -> Array:
+        """For each arc, the total probability of the trees that hold it."""
+        groups = self.window.groups
+        return marginals(self.scores, groups.arc_bounds, groups.piece_bounds)[0]
+
+    def head_probabilities(self) -> Array:
+        """For each bunsetsu, that of its chosen arc; -1 for a root."""
+        distances = self.heads - np.arange(len(self.heads))
+        arcs = np.where(distances, self.window.groups.arc_bounds[:-1] + distances - 1, -1)
+        return np.append(self.arc_probabilities().round(6), -1)[arcs]
 
 
 def _lengths(bounds: Array) -> Array:

@@ -59,6 +59,10 @@ def _vary(sentence: Sentence, chance: random.Random) -> None:
     if sentence.words[-1] != habits.FULL_STOP:
         return
     host, roll = sentence.heads[-1], chance.random()
-    if roll < _NO_STOP + _OTHER_ENDING and sentence.remove(len(sentence.words) - 1) and roll >= _NO_STOP:
+    if (
+        roll < _NO_STOP + _OTHER_ENDING
+        and sentence.remove(len(sentence.words) - 1)
+        and roll >= _NO_STOP
+    ):
         for mark, pos, relation in chance.choice(habits.ENDINGS):
             sentence.add(mark, pos=pos, head=host, dep=relation)

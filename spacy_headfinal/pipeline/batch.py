@@ -17,9 +17,7 @@ from .lexicon import Lexicon
 
 
 class Batch:
-    def __init__(
-        self, docs: Sequence[Doc], lexicon: Lexicon, *, hard_wrapped: bool
-    ) -> None:
+    def __init__(self, docs: Sequence[Doc], lexicon: Lexicon, *, hard_wrapped: bool) -> None:
         self.docs = docs
         self.words = words = lexicon.read(docs)
         self.given = read_given(docs, words.doc_bounds, words.sentence_starts)
@@ -73,7 +71,9 @@ class Window:
     def given_names(self) -> list[int]:
         """Each bunsetsu's name in `Given`, or -1. Those inside an aside have none of their own."""
         first = self.positions[self.groups.bounds[:-1]]
-        return np.where(self.batch.layout.asides[first] < 0, self.batch.given.names[first], -1).tolist()
+        return np.where(
+            self.batch.layout.asides[first] < 0, self.batch.given.names[first], -1
+        ).tolist()
 
     def arcs_from(self, bunsetsu: int) -> slice:
         return slice(self.groups.arc_bounds[bunsetsu], self.groups.arc_bounds[bunsetsu + 1])

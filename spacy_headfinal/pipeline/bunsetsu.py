@@ -17,7 +17,10 @@ FUNCTION_RELATIONS = frozenset({"case", "mark", "aux", "cop"})
 _TREE_ATTRS = [HEAD, DEP, POS, IS_SPACE, TAG]
 _LINKS = {
     **{get_string_id(relation): from_words.GLUED for relation in from_words.GLUED_RELATIONS},
-    **{get_string_id(relation): from_words.GLUED_IF_BOUND for relation in from_words.BOUND_RELATIONS},
+    **{
+        get_string_id(relation): from_words.GLUED_IF_BOUND
+        for relation in from_words.BOUND_RELATIONS
+    },
     get_string_id(from_words.ASIDE_RELATION): from_words.ASIDE,
     get_string_id(from_words.UNSPECIFIED_RELATION): from_words.LOOSE,
 }

@@ -9,7 +9,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from .. import stored
+from ..files import write_bytes
 from ..models.vectors import WordVectors
 from .batch import Batch, Window
 from .given import SPANS_KEY, set_candidates
@@ -61,14 +61,20 @@ class CandidateGenerator:
         matcher = self.grammar.matcher
         rules, (candidates, _) = window.match(matcher), window.license_arcs(matcher)
         names = window.given_names()
-        spans = {int(window.batch.given.names[s.start : s.end].max(initial=-1)): s for s in doc.spans[SPANS_KEY]}
+        spans = {
+            int(window.batch.given.names[s.start : s.end].max(initial=-1)): s
+            for s in doc.spans[SPANS_KEY]
+        }
         for bunsetsu, name in enumerate(names):
             if name >= 0:
                 arcs = window.arcs_from(bunsetsu)
-                yield spans[name], [
-                    Licensed(spans[names[bunsetsu + 1 + k]], matcher.rules[rules[arcs][k]].name)
-                    for k in candidates[arcs].nonzero()[0]
-                ]
+                yield (
+                    spans[name],
+                    [
+                        Licensed(spans[names[bunsetsu + 1 + k]], matcher.rules[rules[arcs][k]].name)
+                        for k in candidates[arcs].nonzero()[0]
+                    ],
+                )
 
     def _adopt(self, grammar: Grammar) -> "CandidateGenerator":
         self.grammar = grammar
@@ -82,7 +88,7 @@ class CandidateGenerator:
         return self._adopt(Grammar(data.decode()))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        stored.write(Path(path, GRAMMAR_FILE), self.to_bytes())
+        write_bytes(Path(path, GRAMMAR_FILE), self.to_bytes())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CandidateGenerator":
         return self._adopt(Grammar.from_file(Path(path, GRAMMAR_FILE)))

@@ -8,12 +8,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span
 
 from ..arrays import NO, UNDECIDED, YES, Array
 
 SPANS_KEY = "bunsetsu"
 _CANDIDATES_KEY = ("._.", "head_candidates")
+
+
+def make_one_sentence(doc: Doc) -> Doc:
+    """Tell any parser not to split the Doc."""
+    starts = np.full(len(doc), NO, np.int64)
+    starts[:1] = YES
+    return doc.from_array([SENT_START], starts.view(np.uint64))
 
 
 def get_candidates(span: Span) -> list[Span] | None:
@@ -39,7 +47,9 @@ def set_candidates(span: Span, candidates: Iterable[Span] | None) -> None:
 def _at(doc: Doc, start_char: int, end_char: int) -> Span:
     span = doc.char_span(start_char, end_char, alignment_mode="expand")
     if span is None:
-        raise ValueError(f"a head candidate at characters {start_char}-{end_char} is not in the Doc")
+        raise ValueError(
+            f"a head candidate at characters {start_char}-{end_char} is not in the Doc"
+        )
     return span
 
 

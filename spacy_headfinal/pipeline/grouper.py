@@ -36,7 +36,7 @@ class BunsetsuGrouper(HeadFinalParser):
         for number, doc in enumerate(docs):
             if number in tagged:
                 fill_missing(doc, tagged[number])
-            heads, deps, pos = (column[bounds[number] : bounds[number + 1]] for column in trees)
+            heads, deps, pos = (column[bounds[number] : bounds[number + 1]] for column in trees[:3])
             heads = heads - bounds[number]
             kinds = kinds_of_tags(doc.to_array(TAG), doc.vocab.strings)
             rows = rows_of_tree(heads, deps, pos, doc.to_array(IS_SPACE), kinds)

@@ -8,7 +8,12 @@ from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import get_string_id
 
 from ..arrays import Array
-from ..trees.from_words import ASIDE_RELATION, BOUND_RELATIONS, GLUED_RELATIONS, UNSPECIFIED_RELATION
+from ..trees.from_words import (
+    ASIDE_RELATION,
+    BOUND_RELATIONS,
+    GLUED_RELATIONS,
+    UNSPECIFIED_RELATION,
+)
 from ..trees.grouping import AFTER_HEAD, BEFORE_HEAD, BOUND_BEFORE_HEAD, HEAD_ROLE, MARK_AFTER_HEAD
 
 ROOT = "ROOT"
@@ -64,7 +69,9 @@ class Labels:
     def allowed_roles(self) -> Array:
         allowed = np.ones((4, len(self.roles)), np.bool_)
         allowed[BEFORE_HEAD] = [role in GLUED_RELATIONS for role in self.roles]
-        allowed[BOUND_BEFORE_HEAD] = [role in GLUED_RELATIONS + BOUND_RELATIONS for role in self.roles]
+        allowed[BOUND_BEFORE_HEAD] = [
+            role in GLUED_RELATIONS + BOUND_RELATIONS for role in self.roles
+        ]
         allowed[AFTER_HEAD] = [role != UNSPECIFIED_RELATION for role in self.roles]
         allowed[[AFTER_HEAD, MARK_AFTER_HEAD], HEAD_ROLE] = False
         allowed[:, [role == ASIDE_RELATION for role in self.roles]] = False

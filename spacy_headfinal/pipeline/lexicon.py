@@ -84,7 +84,9 @@ class Lexicon:
             if len(untagged):
                 for number in np.unique(doc_bounds.searchsorted(untagged, "right") - 1).tolist():
                     tagged[number] = self._tagger.tag_words(docs[number])
-                    attrs[doc_bounds[number] : doc_bounds[number + 1], 1:_N_TYPE_ATTRS] = tagged[number]
+                    attrs[doc_bounds[number] : doc_bounds[number + 1], 1:_N_TYPE_ATTRS] = tagged[
+                        number
+                    ]
                 types = self._look_up(attrs, docs, doc_bounds)
             table, pattern_bits = self._table.rows, self._pattern_bits.rows
         kinds = table[types, _KIND] | attrs[:, -1].view(np.int64) * SPACED

@@ -18,6 +18,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from .. import ja, stored
 from ..arrays import Array
+from ..files import write_bytes
 from ..ja import words as japanese
 from ..models.classifier import Sizes
 from ..models.vectors import WordVectors
@@ -29,6 +30,7 @@ from .gold import align_gold, read_gold
 from .labels import Labels
 from .lesson import Lesson
 from .lexicon import Lexicon, read_word
+from .probabilities import clear_probabilities, write_probabilities
 from .rule_files import GRAMMAR_FILE, Grammar
 from .tagger import TAGGED_ATTRS, Tagger, fill_missing
 from .trees import Trees, analyse, gather_trees
@@ -66,6 +68,7 @@ class HeadFinalParser(TrainablePipe):
         weights: str | None = BUNDLED,
         grammar: str | None = None,
         hard_wrapped: bool = False,
+        probabilities: bool = False,
         scorer: Callable[..., dict[str, Any]] | None = None,
     ) -> None:
         """`weights` and `grammar` are read at first need, so that loading can replace them."""
@@ -73,7 +76,9 @@ class HeadFinalParser(TrainablePipe):
         self.model = model
         self.name = name
         self.scorer = scorer
-        self.cfg = {"weights": weights, "grammar": grammar, "hard_wrapped": hard_wrapped}
+        self.cfg = {"weights": weights, "grammar": grammar}
+        self.hard_wrapped = hard_wrapped
+        self.probabilities = probabilities
         self._lock = threading.Lock()
         self._loaded: _Loaded | None = None
 
@@ -84,7 +89,9 @@ class HeadFinalParser(TrainablePipe):
                 folder = self.cfg["weights"]
                 if folder is None:
                     raise ValueError(f"{self.name} has no weights; initialize it or load it")
-                inventory = weights.read(self.model, ja.WEIGHTS if folder == BUNDLED else Path(folder))
+                inventory = weights.read(
+                    self.model, ja.WEIGHTS if folder == BUNDLED else Path(folder)
+                )
                 self._adopt(inventory, Grammar.from_file(self.cfg["grammar"]))
         assert self._loaded is not None
         return self._loaded
@@ -101,7 +108,7 @@ class HeadFinalParser(TrainablePipe):
         return self.loaded.inventory.labels.relations
 
     def read(self, docs: Sequence[Doc]) -> Batch:
-        return Batch(docs, self.loaded.lexicon, hard_wrapped=self.cfg["hard_wrapped"])
+        return Batch(docs, self.loaded.lexicon, hard_wrapped=self.hard_wrapped)
 
     def analyse(self, batch: Batch) -> Iterator[Analysis]:
         inventory, grammar, _ = self.loaded
@@ -111,7 +118,7 @@ class HeadFinalParser(TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> Prediction:
         batch = self.read(list(docs) or [Doc(self.vocab)])
-        trees = gather_trees(batch, self.analyse(batch))
+        trees = gather_trees(batch, self.analyse(batch), with_probabilities=self.probabilities)
         return Prediction(batch.words.doc_bounds.tolist(), trees, batch.words.tagged)
 
     def set_annotations(self, docs: Iterable[Doc], prediction: Prediction) -> None:
@@ -128,6 +135,10 @@ class HeadFinalParser(TrainablePipe):
                 _add_strings(vocab, self.labels)
             if len(doc):
                 doc.from_array([HEAD, DEP, POS], columns[bounds[number] : bounds[number + 1]])
+            if doc.user_data:
+                clear_probabilities(doc)
+            if trees.probabilities is not None:
+                write_probabilities(doc, trees.probabilities[bounds[number] : bounds[number + 1]])
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in _in_batches(stream, batch_size, _WORDS_IN_BATCH[self.model.ops.device_type]):
@@ -187,7 +198,9 @@ class HeadFinalParser(TrainablePipe):
         labels = _collect_labels([example.reference for example in examples])
         if labels is None:
             if self._loaded is None and self.cfg["weights"] is None:
-                raise ValueError(f"{self.name} needs examples with heads and relations to learn from")
+                raise ValueError(
+                    f"{self.name} needs examples with heads and relations to learn from"
+                )
             return
         table = WordVectors.empty()
         if vectors is not None:
@@ -196,7 +209,11 @@ class HeadFinalParser(TrainablePipe):
         counts = _count_features([example.predicted for example in examples])
         features = sorted(feature for feature, count in counts.items() if count >= min_count)
         sizes = Sizes(
-            len(features) + 1, table.table.shape[1], labels.pos_columns.stop, N_ARC_VALUES, len(labels.arcs)
+            len(features) + 1,
+            table.table.shape[1],
+            labels.pos_columns.stop,
+            N_ARC_VALUES,
+            len(labels.arcs),
         )
         self.model.initialize(Y=sizes)
         grammar = self._loaded.grammar if self._loaded else Grammar.from_file(self.cfg["grammar"])
@@ -216,7 +233,7 @@ class HeadFinalParser(TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         for name, data in self._dump().items():
-            stored.write(Path(path, name), data)
+            write_bytes(Path(path, name), data)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "HeadFinalParser":
         grammar = Grammar.from_file(Path(path, GRAMMAR_FILE))
@@ -225,10 +242,11 @@ class HeadFinalParser(TrainablePipe):
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = self._loaded and (self._loaded.inventory, self._loaded.grammar)
-        return type(self), (self.vocab, self.model, self.name), (self.cfg, self.scorer, parts)
+        settings = self.cfg, self.hard_wrapped, self.probabilities, self.scorer
+        return type(self), (self.vocab, self.model, self.name), (*settings, parts)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.cfg, self.scorer, parts = state
+        self.cfg, self.hard_wrapped, self.probabilities, self.scorer, parts = state
         if parts:
             self._adopt(*parts)
 
@@ -276,6 +294,8 @@ def _count_features(docs: list[Doc]) -> Counter[str]:
         types.update(map(tuple, attrs.tolist()))
     counts: Counter[str] = Counter()
     for hashes, count in types.items():
-        for feature in japanese.features(*japanese.describe(read_word(hashes, docs[0].vocab.strings))):
+        for feature in japanese.features(
+            *japanese.describe(read_word(hashes, docs[0].vocab.strings))
+        ):
             counts[feature] += count
     return counts

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from .. import ja
+from ..files import read_lines
 from ..grammar.matcher import Matcher, levels
 from ..grammar.syntax import Language, parse_rules
 from ..ja import characters, tags
-from ..text_files import read_lines
 
 GRAMMAR_FILE = "grammar.rules"
 _JAPANESE = Language(

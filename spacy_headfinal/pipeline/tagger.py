@@ -71,13 +71,21 @@ class Tagger:
 
 def intern_entry(entry: Entry, vocab: Vocab) -> tuple[int, int, int, int]:
     """The values of TAGGED_ATTRS."""
-    features = []
-    if entry.inflection:
-        features.append("Inflection=" + entry.inflection)
-    if entry.reading:
-        features.append("Reading=" + entry.reading.replace("=", "_").replace("|", "_"))
     add = vocab.strings.add
-    return add(entry.tag), add(entry.lemma), add(entry.norm), vocab.morphology.add("|".join(features))
+    morph = vocab.morphology.add(morph_string(entry.inflection, entry.reading))
+    return add(entry.tag), add(entry.lemma), add(entry.norm), morph
+
+
+def morph_string(inflection: str, reading: str) -> str:
+    """The two features as spaCy's Japanese tokenizer writes them."""
+    features = ["Inflection=" + _as_value(inflection)] if inflection else []
+    if reading:
+        features.append("Reading=" + _as_value(reading))
+    return "|".join(features)
+
+
+def _as_value(text: str) -> str:
+    return text.replace("=", "_").replace("|", "_")
 
 
 def fill_missing(doc: Doc, tagged: Array) -> None:

@@ -13,8 +13,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from .. import ja, stored
+from .. import ja
 from ..arrays import NO, UNDECIDED, YES, Array, Table
+from ..files import write_bytes
 from ..ja import characters, tags
 from ..ja.sudachi import Analyser, Entry
 from ..words.segmenter import SegmentedText, Segmenter
@@ -47,7 +48,9 @@ class HeadFinalTokenizer:
     def __call__(self, text: str) -> Doc:
         text = characters.encodable(text)
         folded, origins = characters.fold(text, unwrap=self.hard_wrapped)
-        bounds, numbers, entries = self._tagger.tag(folded, characters.fixed_cuts(folded), self._cut)
+        bounds, numbers, entries = self._tagger.tag(
+            folded, characters.fixed_cuts(folded), self._cut
+        )
         attrs = self._hashes.of(numbers, entries)
         if origins is not None:
             bounds = origins[bounds]
@@ -101,7 +104,7 @@ class HeadFinalTokenizer:
         return self
 
     def to_disk(self, path: str | Path, **_: Any) -> None:
-        stored.write(Path(path, SEGMENTER_FILE), self.to_bytes())
+        write_bytes(Path(path, SEGMENTER_FILE), self.to_bytes())
 
     def from_disk(self, path: str | Path, **_: Any) -> "HeadFinalTokenizer":
         file = Path(path, SEGMENTER_FILE)

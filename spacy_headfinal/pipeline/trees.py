@@ -21,7 +21,9 @@ WORDS_AT_ONCE = {"cpu": 2000, "gpu": 200_000}
 # A longer block is read in parts, the same ones on any device and in any batch.
 LONGEST_BLOCK = 2000
 
-_DEP, _FIXED, _PUNCT, _NUMMOD = map(get_string_id, (UNSPECIFIED_RELATION, "fixed", "punct", "nummod"))
+_DEP, _FIXED, _PUNCT, _NUMMOD = map(
+    get_string_id, (UNSPECIFIED_RELATION, "fixed", "punct", "nummod")
+)
 _RELATION_BY_WAY = string_ids(["", ROOT, UNSPECIFIED_RELATION, ASIDE_RELATION, "punct"])
 
 Kind = TypeVar("Kind", bound=Analysis)
@@ -33,6 +35,7 @@ class Trees(NamedTuple):
     heads: Array  # positions in the batch
     deps: Array
     pos: Array
+    probabilities: Array | None  # of the arc from a bunsetsu's head word, else -1
 
 
 def analyse(batch: Batch, model: Model, begin: Callable[[Window], Kind]) -> Iterator[Kind]:
@@ -58,12 +61,13 @@ def analyse(batch: Batch, model: Model, begin: Callable[[Window], Kind]) -> Iter
         start = start + unfinished if unfinished else end
 
 
-def gather_trees(batch: Batch, analyses: Iterator[Analysis]) -> Trees:
+def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabilities: bool) -> Trees:
     layout = batch.layout
     heads = np.arange(len(layout.kinds))
     owners = heads.copy()
     deps = np.zeros(len(heads), np.uint64)
     pos = np.full(len(heads), PUNCT, np.uint64)
+    probabilities = np.full(len(heads), -1.0) if with_probabilities else None
     for analysis in analyses:
         positions, bounds = analysis.window.positions, analysis.window.groups.bounds
         relations = analysis.labels.role_ids[analysis.roles]
@@ -76,6 +80,9 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis]) -> Trees:
         relations[analysis.head_words] = analysis.arc_ids
         heads[positions], deps[positions], pos[positions] = positions[in_window], relations, tags
         owners[positions] = positions[analysis.head_words].repeat(bounds[1:] - bounds[:-1])
+        if probabilities is not None:
+            probabilities[positions] = -1
+            probabilities[positions[analysis.head_words]] = analysis.head_probabilities()
     ways = to_words.join_trees(
         heads,
         owners,
@@ -93,4 +100,4 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis]) -> Trees:
             words = (layout.kinds & kind != 0) & ~layout.is_read
             pos[words] = tag
             deps[words & (ways != to_words.ROOT)] = relation
-    return Trees(heads, deps, pos)
+    return Trees(heads, deps, pos, probabilities)

@@ -14,7 +14,9 @@ N_ARC_VALUES = sum(_SIZES)
 
 
 @compiled
-def inside_fences(first_words: Array, last_words: Array, arc_bounds: Array, reach: Array, floor: Array) -> Array:
+def inside_fences(
+    first_words: Array, last_words: Array, arc_bounds: Array, reach: Array, floor: Array
+) -> Array:
     """For each arc, whether it respects the quotations; see `Layout.reach` and `Layout.floor`."""
     inside = np.zeros(arc_bounds[-1], np.bool_)
     for dependent in range(len(arc_bounds) - 1):

@@ -85,7 +85,9 @@ def _describe(kinds: Array, bounds: Array, piece_bounds: Array) -> tuple[Array, 
 
 
 @compiled
-def choose_roles(kinds: Array, is_bound: Array, bounds: Array, scores: Array, allowed: Array) -> tuple[Array, Array]:
+def choose_roles(
+    kinds: Array, is_bound: Array, bounds: Array, scores: Array, allowed: Array
+) -> tuple[Array, Array]:
     """The best role for each word with exactly one head word a bunsetsu, and those head words.
 
     scores: (words, roles) logits. allowed: (4, roles), see BEFORE_HEAD.

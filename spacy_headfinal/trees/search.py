@@ -37,7 +37,9 @@ def _fill_chart(chart: Array, scores: Array, arc_bounds: Array, summing: bool) -
 
 
 @compiled
-def _join(chart: Array, scores: Array, arc_bounds: Array, first: int, split: int, last: int) -> float:
+def _join(
+    chart: Array, scores: Array, arc_bounds: Array, first: int, split: int, last: int
+) -> float:
     arc = arc_bounds[split] + last - split - 1
     return chart[first, split] + scores[arc] + chart[split + 1, last]
 

@@ -47,7 +47,10 @@ def join_trees(
         first_word = -1  # of the bunsetsu that the walk has just left
         for position in range(block_bounds[block + 1] - 1, block_bounds[block] - 1, -1):
             word = order[position]
-            if position + 1 < block_bounds[block + 1] and owners[order[position + 1]] != owners[word]:
+            if (
+                position + 1 < block_bounds[block + 1]
+                and owners[order[position + 1]] != owners[word]
+            ):
                 first_word = order[position + 1]
             ways[word] = BY_MODEL
             if heads[word] == word:
@@ -60,14 +63,25 @@ def join_trees(
     start = 0
     for end in range(1, size + 1):
         if end == size or sentence_starts[end] == YES:
-            _attach_left_out(heads, ways, owners, kinds, is_read, asides, partners, aside_roots, start, end)
+            _attach_left_out(
+                heads, ways, owners, kinds, is_read, asides, partners, aside_roots, start, end
+            )
             start = end
     for opener in range(size):
         if aside_roots[opener] >= 0:
             closer = partners[opener]
             heads[opener] = heads[closer] = aside_roots[opener]
             _attach_left_out(
-                heads, ways, owners, kinds, is_read, asides, partners, aside_roots, opener + 1, closer
+                heads,
+                ways,
+                owners,
+                kinds,
+                is_read,
+                asides,
+                partners,
+                aside_roots,
+                opener + 1,
+                closer,
             )
     return ways
 

@@ -31,7 +31,9 @@ class Segmenter:
         self.words = words
         self._trie = build_trie(words)
 
-    def segment(self, text: str, types: Array, morphemes: Array, traits: Array, cuts: Array) -> None:
+    def segment(
+        self, text: str, types: Array, morphemes: Array, traits: Array, cuts: Array
+    ) -> None:
         """Decide each UNDECIDED offset of `cuts`, in place."""
         _decide(cuts, code_points(text), types, morphemes, traits, self._trie, self.weights)
 
@@ -56,9 +58,13 @@ class Segmenter:
                 signs.append(cuts[1:-1][known])
         if not any(map(len, signs)):
             raise ValueError("the training data holds no word boundaries to learn from")
-        weights = fit_svm(np.concatenate(features), np.concatenate(signs), 1 << HASH_BITS, cost=cost)
+        weights = fit_svm(
+            np.concatenate(features), np.concatenate(signs), 1 << HASH_BITS, cost=cost
+        )
         # Rounded now, so that a saved segmenter decides exactly as this one does.
-        return cls(weights.astype(np.float16).astype(np.float32), sorted(set().union(*vocabularies)))
+        return cls(
+            weights.astype(np.float16).astype(np.float32), sorted(set().union(*vocabularies))
+        )
 
     def to_bytes(self) -> bytes:
         slots = self.weights.nonzero()[0].astype("<u4")

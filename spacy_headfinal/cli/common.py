@@ -1,0 +1,113 @@
+"""Options and plumbing that several subcommands share."""
+
+import argparse
+import io
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ..files import InputError, read_lines, replacing
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from ..formats.treebank import Sentence
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+_FLAWS_SHOWN = 5
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"'{name}' is not a known text encoding") from None
+    return name
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", type=_encoding, default="utf-8", help="of the input, such as cp932 (utf-8)"
+    )
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help="a spaCy pipeline's name or folder (the bundled one)")
+    parser.add_argument("--gpu-id", type=int, default=-1, help="run the classifier on this GPU")
+
+
+def add_treebank_options(parser: argparse.ArgumentParser, name: str) -> None:
+    parser.add_argument("treebank", nargs="+", metavar=name, help="treebank files or folders")
+    parser.add_argument(
+        "--input-format",
+        choices=["conllu", "spacy", "cabocha", "knp"],
+        help="by default each file's ending tells it",
+    )
+    parser.add_argument("--ids", metavar="FILE", help="use only the documents listed, one a line")
+    add_encoding(parser)
+
+
+def load_pipeline(arguments: argparse.Namespace) -> "Language":
+    import spacy
+
+    from .. import load
+
+    if arguments.gpu_id >= 0:
+        try:
+            spacy.require_gpu(arguments.gpu_id)  # type: ignore[attr-defined]
+        except (ValueError, RuntimeError) as error:
+            raise ValueError(f"cannot use GPU {arguments.gpu_id}: {error}") from None
+    return load() if arguments.model is None else spacy.load(arguments.model)
+
+
+def read_usable(arguments: argparse.Namespace) -> list["Sentence"]:
+    """The sentences of the treebank options whose trees are sound. The others are reported."""
+    from ..formats.readers import read_treebank
+
+    sentences: Iterable[Sentence] = read_treebank(
+        arguments.treebank, kind=arguments.input_format, encoding=arguments.encoding
+    )
+    if arguments.ids:
+        wanted = {line.strip() for line in read_lines(arguments.ids)}
+        sentences = (s for s in sentences if s.document in wanted or s.name in wanted)
+    usable = []
+    flaws: Counter[str] = Counter()
+    for sentence in sentences:
+        flaw = sentence.find_flaw()
+        if flaw is None:
+            usable.append(sentence)
+            continue
+        flaws[flaw] += 1
+        if flaws[flaw] <= _FLAWS_SHOWN:
+            note(InputError(sentence.path, sentence.line, f"sentence left out: it has {flaw}"))
+    for flaw, count in flaws.items():
+        note(f"{count:,} of {len(usable) + flaws.total():,} sentences left out for {flaw}")
+    if not usable:
+        raise InputError(arguments.ids or arguments.treebank[0], None, "no usable sentence is left")
+    return usable
+
+
+def note(message: object) -> None:
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def open_output(path: str | None) -> Iterator[Any]:
+    """A UTF-8 text stream to the file, or to standard output if there is none."""
+    with nullcontext(sys.stdout.buffer) if path in (None, "-") else replacing(path or "") as binary:
+        # The handler turns a lone surrogate from JSON input back into its JSON escape.
+        stream = io.TextIOWrapper(
+            binary, "utf-8", "backslashreplace", newline="", write_through=True
+        )
+        try:
+            yield stream
+        finally:
+            stream.detach()

@@ -1,0 +1,89 @@
+"""`headfinal convert`."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from ..files import file_type, write_bytes
+from .common import Commands, add_treebank_options, note, open_output, positive, read_usable
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+    from ..formats.treebank import Sentence
+
+FORMATS = ("spacy", "conllu", "cabocha")
+
+
+def add_commands(commands: Commands) -> None:
+    about = "convert a treebank to training data or to another format"
+    parser = commands.add_parser("convert", help=about, description=about)
+    parser.set_defaults(run=run)
+    add_treebank_options(parser, "FILE")
+    add = parser.add_argument
+    add("-o", "--output", metavar="FILE", help="by default, standard output")
+    add("-f", "--format", choices=FORMATS, help="by default the ending of --output, else conllu")
+    add(
+        "--sentences-per-doc",
+        type=positive,
+        default=3,
+        metavar="N",
+        help="in .spacy output; joined sentences teach where sentences end (3)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spacy.tokens import DocBin
+    from spacy.util import minibatch
+    from spacy.vocab import Vocab
+
+    from ..formats.treebank import make_doc
+
+    ending = file_type(arguments.output or "")
+    kind = arguments.format or (ending if ending in FORMATS else "conllu")
+    if kind == "spacy" and not arguments.output:
+        raise ValueError("the spacy format needs --output")
+    sentences = read_usable(arguments)
+    vocab = Vocab()
+    size = arguments.sentences_per_doc if kind == "spacy" else 1
+    docs = [make_doc(vocab, group) for group in minibatch(sentences, size)]
+    if kind == "spacy":
+        write_bytes(arguments.output, DocBin(docs=docs).to_bytes())
+    else:
+        _write_text(docs, sentences, kind, arguments.output)
+    marked = sum(bool(sentence.bunsetsu_starts) for sentence in sentences)
+    note(
+        f"Converted {len(sentences):,} sentences: {marked:,} with bunsetsu marks, {len(sentences) - marked:,} without"
+    )
+    if kind == "spacy":
+        _report_unlearnable(docs)
+
+
+def _write_text(
+    docs: list["Doc"], sentences: list["Sentence"], kind: str, path: str | None
+) -> None:
+    from ..formats.cabocha import write_cabocha
+    from ..formats.conllu import write_conllu
+    from ..formats.view import Record, view_sentences
+
+    write = write_conllu if kind == "conllu" else write_cabocha
+    used = set()
+    with open_output(path) as stream:
+        for number, (doc, sentence) in enumerate(zip(docs, sentences), 1):
+            name = "_".join((sentence.name or str(number)).split())
+            name = f"{name}-{number}" if name in used else name
+            used.add(name)
+            stream.write(write(Record(doc, name), view_sentences([doc], marked=True)[0]))
+
+
+def _report_unlearnable(docs: list["Doc"]) -> None:
+    from ..pipeline.bunsetsu import gold_rows
+
+    leftward = crossing = 0
+    for doc in docs:
+        heads = gold_rows(doc)[:, 3].tolist()
+        for number, head in enumerate(heads):
+            leftward += head < number
+            crossing += max(heads[number + 1 : head], default=head) > head
+    note(
+        f"No head-final projective tree holds these bunsetsu arcs: {leftward:,} leftward, {crossing:,} crossed"
+    )

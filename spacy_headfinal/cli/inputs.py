@@ -1,0 +1,114 @@
+"""What `headfinal parse` reads: texts with their place and their other fields."""
+
+import argparse
+import json
+import os
+import select
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..files import STANDARD_INPUT, InputError, file_type, read_lines
+
+_CHUNK_CHARACTERS = 20_000
+
+
+class Text(NamedTuple):
+    path: str
+    line: int
+    name: str
+    text: str
+    words: list[str] | None = None  # when the input is tokenised
+    spaces: list[bool] | None = None
+    fields: dict[str, Any] | None = None
+
+
+def input_format(path: str, arguments: argparse.Namespace) -> str:
+    by_ending = {"jsonl": "jsonl", "ndjson": "jsonl", "conllu": "conllu"}.get(file_type(path))
+    return arguments.input_format or by_ending or ("jsonl" if arguments.field else "text")
+
+
+def read_texts(arguments: argparse.Namespace) -> Iterator[Text]:
+    readers = {"text": _read_plain, "jsonl": _read_jsonl, "conllu": _read_tokenised}
+    for number, path in enumerate(arguments.files, 1):
+        for text in readers[input_format(path, arguments)](path, arguments):
+            yield text._replace(name=f"f{number}-{text.name}") if len(arguments.files) > 1 else text
+
+
+def _read_plain(path: str, arguments: argparse.Namespace) -> Iterator[Text]:
+    """A text for each line that is not blank, or for each paragraph if the lines are wrapped."""
+    paragraph: list[str] = []
+    first = 0
+    for number, line in enumerate(read_lines(path, arguments.encoding), 1):
+        is_blank = line.isspace()
+        if not is_blank:
+            first = first if paragraph else number
+            paragraph.append(line)
+        if paragraph and (is_blank or not arguments.hard_wrapped):
+            yield Text(path, first, str(first), "".join(paragraph).removesuffix("\n"))
+            paragraph = []
+    if paragraph:
+        yield Text(path, first, str(first), "".join(paragraph).removesuffix("\n"))
+
+
+def _read_jsonl(path: str, arguments: argparse.Namespace) -> Iterator[Text]:
+    from ..formats.jsonl import RESULT_FIELD
+
+    field = arguments.field or "text"
+    for number, line in enumerate(read_lines(path, arguments.encoding), 1):
+        if line.isspace():
+            continue
+        try:
+            fields = json.loads(line.removeprefix("\ufeff"))
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", error)
+            raise InputError(path, number, f"not one whole JSON object: {cause}") from None
+        if not isinstance(fields, dict):
+            raise InputError(path, number, "not a JSON object")
+        if field not in fields:
+            known = ", ".join(list(fields)[:10]) or "none"
+            raise InputError(path, number, f"no field '{field}' (it has: {known}); use --field")
+        if not isinstance(fields[field], str | None):
+            raise InputError(path, number, f"the field '{field}' is not a string")
+        if arguments.format == "jsonl" and RESULT_FIELD in fields:
+            raise InputError(path, number, f"the parse would overwrite the field '{RESULT_FIELD}'")
+        text = fields[field] if arguments.format == "jsonl" else fields.pop(field)
+        yield Text(path, number, str(number), text or "", fields=fields)
+
+
+def _read_tokenised(path: str, arguments: argparse.Namespace) -> Iterator[Text]:
+    from ..formats.conllu import read_conllu
+
+    for sentence in read_conllu(path, arguments.encoding):
+        name = "_".join((sentence.name or str(sentence.line)).split())
+        spaces = [*sentence.spaces[:-1], False]
+        yield Text(path, sentence.line, name, "".join(sentence.words), sentence.words, spaces)
+
+
+def in_chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
+    """Batches that never wait for a typist or a slow pipe. An empty one means "flush now".
+
+    What was read before a bad line still goes out before the error does.
+    """
+    chunk: list[Text] = []
+    size = 0
+    try:
+        for text in texts:
+            chunk.append(text)
+            size += len(text.text) + 10
+            must_wait = text.path == STANDARD_INPUT and not _has_input()
+            if size >= _CHUNK_CHARACTERS or must_wait:
+                yield chunk
+                chunk, size = [], 0
+            if must_wait:
+                yield []
+    except (ValueError, OSError):
+        yield from (chunk, [])
+        raise
+    yield chunk
+
+
+def _has_input() -> bool:
+    if os.name == "nt":  # where select() takes only sockets
+        return not sys.stdin.isatty()
+    return bool(select.select([sys.stdin], [], [], 0)[0])

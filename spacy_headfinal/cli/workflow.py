@@ -1,0 +1,98 @@
+"""The steps of project.yml that spaCy has no command for."""
+
+import argparse
+import hashlib
+from pathlib import Path
+
+from ..files import InputError, write_bytes
+from .common import Commands, add_treebank_options, note, positive, read_usable
+
+
+def add_commands(commands: Commands) -> None:
+    about = "train the word segmenter on a treebank"
+    parser = commands.add_parser("train-tokenizer", help=about, description=about)
+    parser.set_defaults(run=train_tokenizer)
+    add_treebank_options(parser, "FILE")
+    parser.add_argument("-o", "--output", required=True, metavar="FOLDER")
+
+    steps = commands.add_parser("project", help="steps that project.yml runs").add_subparsers(
+        required=True, metavar="STEP"
+    )
+    parser = steps.add_parser("verify", help="check assets against the checksums in project.yml")
+    parser.set_defaults(run=verify)
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser = steps.add_parser("vectors", help="reduce a pipeline's word vectors for the classifier")
+    parser.set_defaults(run=reduce_vectors)
+    parser.add_argument("model")
+    parser.add_argument("output")
+    parser.add_argument("--width", type=positive, default=96)
+    parser = steps.add_parser("bundle", help="copy a trained pipeline's weights into the package")
+    parser.set_defaults(run=bundle)
+    parser.add_argument("model")
+    parser.add_argument("folder")
+
+
+def train_tokenizer(arguments: argparse.Namespace) -> None:
+    from spacy.util import minibatch
+    from spacy.vocab import Vocab
+
+    from ..formats.treebank import make_doc
+    from ..pipeline.tokenizer import HeadFinalTokenizer
+
+    sentences = read_usable(arguments)
+    tokenizer = HeadFinalTokenizer(Vocab())
+    # In threes, so that it sees sentences both start a text and follow another.
+    tokenizer.train(make_doc(tokenizer.vocab, group) for group in minibatch(sentences, 3))
+    tokenizer.to_disk(arguments.output)
+    note(f"Trained the segmenter on {len(sentences):,} sentences")
+
+
+def verify(arguments: argparse.Namespace) -> None:
+    """`spacy project assets` reports a wrong checksum but still succeeds, so this step fails."""
+    from weasel.util import load_project_config
+
+    assets = {Path(asset["dest"]): asset for asset in load_project_config(Path()).get("assets", [])}
+    for path in map(Path, arguments.files):
+        if not path.exists():
+            advice = "; run 'spacy project assets'" if path in assets else ""
+            raise InputError(path, None, f"not found{advice}")
+        if path not in assets:
+            note(f"{path}: not an asset of project.yml, so there is no checksum")
+        elif (
+            hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
+            == assets[path]["checksum"]
+        ):
+            note(f"{path}: checksum verified")
+        else:
+            raise InputError(path, None, "wrong checksum; delete it and run 'spacy project assets'")
+
+
+def reduce_vectors(arguments: argparse.Namespace) -> None:
+    import spacy
+
+    from ..models.vectors import WordVectors
+
+    vectors = spacy.load(arguments.model).vocab.vectors
+    if not vectors.key2row:
+        raise ValueError(f"the pipeline {arguments.model} has no table of word vectors")
+    write_bytes(arguments.output, WordVectors.reduce(vectors, arguments.width).to_bytes())
+
+
+def bundle(arguments: argparse.Namespace) -> None:
+    import spacy
+
+    from .. import load
+    from ..pipeline.weights import dump
+
+    nlp, default = spacy.load(arguments.model), load()
+    ours, theirs = (
+        n.config.interpolate()["components"]["headfinal_parser"] for n in (default, nlp)
+    )
+    if ours["model"] != theirs["model"]:
+        raise ValueError(
+            f"{arguments.model} does not have the default architecture, {ours['model']}"
+        )
+    parser = nlp.get_pipe("headfinal_parser")
+    nlp.tokenizer.to_disk(arguments.folder)  # type: ignore[attr-defined]
+    for name, data in dump(parser.model, parser.loaded.inventory).items():  # type: ignore[attr-defined]
+        write_bytes(Path(arguments.folder, name), data)

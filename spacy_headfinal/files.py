@@ -1,0 +1,88 @@
+"""Reads text files with errors that name the place, and replaces files in one step."""
+
+import codecs
+import gzip
+import io
+import lzma
+import os
+import re
+import shutil
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+STANDARD_INPUT = "-"
+MAX_LINE_LENGTH = 10_000_000
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+_UNDECODED = re.compile("[\ud800-\udfff]")
+
+
+class InputError(ValueError):
+    """Something is wrong at a known place in a user's file."""
+
+    def __init__(self, path: object, line: int | None, cause: str) -> None:
+        super().__init__(path, line, cause)
+
+    def __str__(self) -> str:
+        path, line, cause = self.args
+        name = "standard input" if path == STANDARD_INPUT else path
+        return f"{name}:{line}: {cause}" if line else f"{name}: {cause}"
+
+
+def file_type(path: str | Path) -> str:
+    """`conllu` for both `a.conllu` and `a.CONLLU.xz`."""
+    name = Path(Path(path).name.lower())
+    return (name.with_suffix("") if name.suffix in DECOMPRESSORS else name).suffix[1:]
+
+
+def read_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
+    """Lines that end in `\\n` however they were saved, without a byte-order mark."""
+    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    advice = f"not {encoding} text; convert it, or name its encoding, as in --encoding cp932"
+    # Bad bytes are carried as surrogates, because a decoding error would not tell the line.
+    with io.TextIOWrapper(_open_bytes(path), codec, errors="surrogateescape") as file:
+        try:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
+                if _UNDECODED.search(line):
+                    raise InputError(path, number, advice)
+                if len(line) > MAX_LINE_LENGTH:
+                    raise InputError(path, number, f"longer than {MAX_LINE_LENGTH:,} characters")
+                yield line
+        except UnicodeError:
+            raise InputError(path, None, advice) from None
+        except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+            raise InputError(path, None, f"cannot be decompressed: {error}") from None
+
+
+def _open_bytes(path: str | Path) -> Any:
+    if path == STANDARD_INPUT:
+        return open(sys.stdin.fileno(), "rb", closefd=False)
+    return DECOMPRESSORS.get(Path(path).suffix.lower(), open)(path, "rb")
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is whole."""
+    if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device
+        with open(path, "wb") as file:
+            yield file
+        return
+    target = Path(path).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        with open(partial, "xb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
+            yield file
+        os.replace(partial, target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: str | Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)

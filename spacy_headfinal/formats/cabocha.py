@@ -1,0 +1,101 @@
+"""CaboCha's lattice format (`-f1`)."""
+
+import csv
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ..files import InputError, read_lines
+from ..pipeline.tagger import MAX_CACHED_WORDS, morph_string
+from .bunsetsu_trees import attach_words
+from .treebank import Sentence
+from .view import Record, SentenceView, WordType, one_line
+
+_BUNSETSU = re.compile(r"\* +([0-9]{1,9}) +(-?[0-9]{1,9})[A-Z]*(?: +([0-9]{1,9})/[0-9]+)?(?: .*)?")
+_IPADIC_FEATURES = 9
+
+
+def read_cabocha(path: str, encoding: str = "utf-8") -> Iterator[Sentence]:
+    sentence, heads, offsets = Sentence(path, 0), [], []  # type: Sentence, list[int], list[int | None]
+    documents = 0
+    number = 0
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        line = line.rstrip(" \t\n")
+        try:
+            if not line or line.startswith("#! ") or (line[0] == "#" and "\t" not in line):
+                documents += line.split()[:2] == ["#!", "DOC"]
+            elif line == "EOS":
+                if heads:
+                    yield _finish(sentence, heads, offsets)
+                sentence, heads, offsets = Sentence(path, 0), [], []
+            elif "\t" in line:
+                if not heads:
+                    raise ValueError("a word comes before any '* ID HEAD' line")
+                _read_word(line, sentence)
+            else:
+                match = _BUNSETSU.fullmatch(line)
+                if match is None:
+                    raise ValueError("expected '* ID HEAD H/F SCORE', a word and a tab, or EOS")
+                if int(match[1]) != len(heads):
+                    raise ValueError(f"expected bunsetsu {len(heads)}; is an EOS missing?")
+                sentence.line, sentence.document = sentence.line or number, str(documents)
+                sentence.open_bunsetsu()
+                heads.append(int(match[2]))
+                offsets.append(match[3] and int(match[3]))  # type: ignore[arg-type]
+        except (ValueError, csv.Error) as error:
+            raise InputError(path, number, str(error)) from None
+    if heads:
+        raise InputError(path, number, "the file ends before its last sentence's EOS")
+
+
+def _read_word(line: str, sentence: Sentence) -> None:
+    surface, listed = line.split("\t")[:2]
+    if not surface:
+        raise ValueError("the word before the tab is missing")
+    features = ["" if value == "*" else value for value in next(csv.reader([listed]), [])]
+    is_ipadic = len(features) <= _IPADIC_FEATURES
+    features += [""] * 11
+    sentence.add(
+        surface,
+        lemma=features[6] if is_ipadic else features[10] or features[7],
+        tag="-".join(filter(None, features[:4])),
+        morph=morph_string(";".join(filter(None, features[4:6])), features[7] if is_ipadic else ""),
+    )
+
+
+def _finish(sentence: Sentence, heads: list[int], offsets: list[int | None]) -> Sentence:
+    sentence.close_bunsetsu()
+    edges = [*sentence.bunsetsu_starts, len(sentence.words)]
+    head_words = [
+        None if offset is None or start + offset >= end else start + offset
+        for start, end, offset in zip(edges, edges[1:], offsets)
+    ]
+    attach_words(sentence, heads, head_words)
+    return sentence
+
+
+def write_cabocha(record: Record, sentences: list[SentenceView]) -> str:
+    """SCORE is the arc's probability, and 0 for a root or where there is none."""
+    lines = []
+    for sentence in sentences:
+        words = sentence.words
+        for number, (start, end, head_word, head) in enumerate(sentence.bunsetsu):
+            form_word = (sentence.function_words(head_word, end) or [head_word])[-1]
+            target, score = (-1, 0.0) if head == number else (head, sentence.probabilities[number])
+            lines.append(
+                f"* {number} {target}D {head_word - start}/{form_word - start} {score or 0:f}"
+            )
+            lines += map(_word_line, words[start:end])
+        lines.append("EOS")
+    return "\n".join(lines or ["EOS"]) + "\n"
+
+
+@lru_cache(MAX_CACHED_WORDS)
+def _word_line(word: WordType) -> str:
+    """The nine features of IPADIC, with UniDic's values."""
+    levels = word.tag.split("-", 3)
+    reading = one_line(word.reading)
+    features = [*levels, *[""] * (4 - len(levels)), *word.inflection.partition(";")[::2]]
+    cells = [value or "*" for value in (*features, word.lemma, reading, reading)]
+    quoted = ('"' + c.replace('"', '""') + '"' if "," in c or '"' in c else c for c in cells)
+    return f"{word.form}\t{','.join(quoted)}"
