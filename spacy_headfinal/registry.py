@@ -3,9 +3,10 @@
 spaCy imports this module whenever any pipeline is created, so each function imports what it needs.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 from spacy.language import Language
@@ -17,8 +18,8 @@ _CLASSIFIER_DEFAULTS = {
     "model": {
         "@architectures": "headfinal.Classifier.v1",
         "width": 64,
-        "word_depth": 2,
-        "bunsetsu_depth": 2,
+        "word_depth": 3,
+        "bunsetsu_depth": 1,
         "hidden_width": 64,
         "word_dropout": 0.2,
     },
@@ -32,7 +33,7 @@ _CLASSIFIER_DEFAULTS = {
 @Language.factory(
     "headfinal_parser",
     assigns=["token.head", "token.dep", "token.pos", "token.is_sent_start", "doc.sents"],
-    default_config={**_CLASSIFIER_DEFAULTS, "probabilities": False},
+    default_config={**_CLASSIFIER_DEFAULTS, "probabilities": False, "learn_rate_scale": 1.0},
     default_score_weights={
         "ud_las": 1.0,
         "ud_uas": 0.0,
@@ -50,6 +51,7 @@ def make_parser(
     grammar: str | None,
     hard_wrapped: bool,
     probabilities: bool,
+    learn_rate_scale: float,
     scorer: Callable | None,
 ) -> Any:
     from .pipeline.parser import HeadFinalParser
@@ -62,6 +64,7 @@ def make_parser(
         grammar=grammar,
         hard_wrapped=hard_wrapped,
         probabilities=probabilities,
+        learn_rate_scale=learn_rate_scale,
         scorer=scorer,
     )
 
@@ -117,7 +120,12 @@ def make_ginza_bridge(nlp: Language, name: str) -> Any:
 
 @registry.architectures("headfinal.Classifier.v1")
 def make_classifier(
-    width: int, word_depth: int, bunsetsu_depth: int, hidden_width: int, word_dropout: float
+    width: int,
+    word_depth: int,
+    bunsetsu_depth: int,
+    hidden_width: int,
+    word_dropout: float,
+    tok2vec: Model | None = None,
 ) -> Model:
     from .models.classifier import Classifier
 
@@ -127,6 +135,7 @@ def make_classifier(
         bunsetsu_depth=bunsetsu_depth,
         hidden_width=hidden_width,
         word_dropout=word_dropout,
+        tok2vec=tok2vec,
     )
 
 
@@ -149,6 +158,20 @@ def make_augmenter(variants: int = 1, seed: int = 0) -> Any:
     from .pipeline.augment import EverydayText
 
     return EverydayText(variants, seed)
+
+
+@registry.readers("headfinal.Mixture.v1")
+def make_mixture(
+    *corpora: Callable[[Language], Iterable[Any]],
+) -> Callable[[Language], Iterable[Any]]:
+    return lambda nlp: chain.from_iterable(corpus(nlp) for corpus in corpora)
+
+
+@registry.callbacks("headfinal.EconomiseEncoder.v1")
+def make_economiser() -> Callable[..., None]:
+    from .models.encoders import economise
+
+    return lambda nlp, progress: economise(nlp)
 
 
 def _call(module: str, function: str, *arguments: Any) -> Any:

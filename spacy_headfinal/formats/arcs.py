@@ -10,9 +10,8 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from ..ja import terms
+from ..trees.from_words import COMPOUND_RELATIONS
 from .view import Record, SentenceView, one_line, view_sentences
-
-_PARTS = ("compound", "nummod", "amod", "nmod", "flat")
 
 
 class Arc(NamedTuple):
@@ -82,14 +81,17 @@ def _phrase(sentence: SentenceView, row: list[int], support: list[int] | None) -
     words, deps = sentence.words, sentence.deps
     start, end, head_word, _ = row
     own = [w for w in range(start, end) if _is_outside_asides(sentence, w, head_word)]
-    first = next(w for w in own if w == head_word or deps[w] in _PARTS)
+    first = next(w for w in own if w == head_word or deps[w] in COMPOUND_RELATIONS)
     term = [w for w in own if first <= w <= head_word and words[w].tag[-3:-1] != "括弧"] or [
         head_word
     ]
     after = [w for w in own if w > head_word]
     for word in after:
         previous = words[term[-1]]
-        is_part = deps[word] in (*_PARTS, "advcl", "fixed") and sentence.heads[word] == head_word
+        is_part = (
+            deps[word] in (*COMPOUND_RELATIONS, "advcl", "fixed")
+            and sentence.heads[word] == head_word
+        )
         opens_expression = (
             word + 1 < end and deps[word + 1] == "fixed" and sentence.heads[word + 1] == word
         )

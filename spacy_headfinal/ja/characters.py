@@ -121,17 +121,18 @@ _EMOTICON = (
     rf"(?:m(?=\(_)|[\\ヽヾ٩])?\((?=[^()\n]{{0,11}}{_FEATURE}){_FACE_PART}{{2,12}}\)"
     r"(?:(?<=_\))m|[/ゞ۶]|ノ(?!\p{Katakana}))?|\^[_\-o]?\^;*"
 )
+_W = "0-9A-Za-z_"
 _ADDRESS = (
-    r"(?:https?://|ftp://|www\.)(?:[\w\-.~:/?#@!$&*+,;=%]|\([\w\-.%]*\))+(?<![.,:;!?])"
-    r"|(?<![\w.+\-])[\w.+\-]{1,64}+@[\w\-]+(?:\.[\w\-]+)+"
+    rf"(?:https?://|ftp://|www\.)(?:[{_W}\-.~:/?#@!$&*+,;=%]|\([{_W}\-.%]*\))+(?<![.,:;!?])"
+    rf"|(?<![{_W}.+\-])[{_W}.+\-]{{1,64}}+@[{_W}\-]+(?:\.[{_W}\-]+)+"
 )
-_NUMBER = r"(?<![\d.])(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d++(?:\.\d+)+)"
+_NUMBER = r"(?<![0-9.])(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]++(?:\.[0-9]+)+)"
 
 EMOJI = regex.compile(f"{_EMOJI}|{_EMOTICON}")
-ADDRESS = regex.compile(_ADDRESS, regex.ASCII)
+ADDRESS = regex.compile(_ADDRESS)
 BLANK = regex.compile(rf"(?:[\s\x1c-\x1f]|{INVISIBLE})+")
 _WHOLE = regex.compile(
-    rf"[\s\x1c-\x1f]+|{INVISIBLE}+|(?a:{_ADDRESS})|{_EMOJI}|{_EMOTICON}|(?a:{_NUMBER})"
+    rf"[\s\x1c-\x1f]+|{INVISIBLE}+|{_ADDRESS}|{_EMOJI}|{_EMOTICON}|{_NUMBER}"
     r"|[()「」『』]|(?P<marks>[\p{M}\u200d]+)"
 )
 

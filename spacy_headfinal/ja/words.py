@@ -88,7 +88,7 @@ def _describe_other(kind: int, word: Word, as_written: str) -> tuple[int, Word]:
         kept = word if text in _READ_AS_WRITTEN else stand_in
         return kinds.PUNCTUATION | mark | (kind & kinds.UNTAGGED), kept
     if characters.ADDRESS.fullmatch(text):
-        return kinds.NOUN | (kind & kinds.UNTAGGED), _ADDRESS
+        return kind & kinds.UNTAGGED, _ADDRESS
     if text[-1].isascii() and text[-1].isalnum():
         kind |= kinds.LATIN | (kinds.NUMBER if text[0].isdigit() else 0)
     return kind, word
@@ -99,7 +99,6 @@ def kind_of_tag(tag: str) -> int:
     kind = 0 if tag in tags.TAGS else kinds.UNTAGGED
     for prefixes, bit in (
         ("補助記号", kinds.PUNCTUATION),
-        (("名詞", "代名詞", "接尾辞-名詞的"), kinds.NOUN),
         (("助詞", "助動詞"), kinds.FUNCTION),
         (("動詞", "形容詞", "助動詞"), kinds.PREDICATE),
         (("形状詞", "名詞-普通名詞-形状詞可能", "名詞-普通名詞-サ変形状詞可能"), kinds.STEM),

@@ -4,8 +4,10 @@ Each stage needs decisions that are made from the last stage's scores, so the mo
 object that makes them. Training and parsing then run the same forward pass.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
+from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..arrays import Array
@@ -20,6 +22,7 @@ class Sizes(NamedTuple):
     word_outputs: int
     arc_rows: int
     labels: int
+    sample: Sequence[Doc]  # for a tok2vec to initialise itself on
 
 
 class WordInput(NamedTuple):
@@ -27,6 +30,8 @@ class WordInput(NamedTuple):
     n_lexical: int  # how many leading features name the word
     vectors: Array  # (words, vector_width) int8
     lengths: Array  # (blocks,) int32
+    docs: Sequence[Doc]  # those that the words are in
+    tokens: Array  # (words,) each word's index among all tokens of `docs`
 
 
 class ArcInput(NamedTuple):
@@ -34,6 +39,7 @@ class ArcInput(NamedTuple):
 
     key_words: Array  # (bunsetsu, 3) the head word, the ending and the last word
     sizes: Array  # (bunsetsu,) in words
+    conventions: Array  # (bunsetsu, 1) 0, or 1 to attach as a treebank of bare arcs would
     lengths: Array  # (sentences,) in bunsetsu
     dependents: Array  # (arcs,)
     heads: Array  # (arcs,)
@@ -53,11 +59,17 @@ class Decisions(Protocol):
 
 
 def Classifier(
-    *, width: int, word_depth: int, bunsetsu_depth: int, hidden_width: int, word_dropout: float
+    *,
+    width: int,
+    word_depth: int,
+    bunsetsu_depth: int,
+    hidden_width: int,
+    word_dropout: float,
+    tok2vec: Model | None = None,
 ) -> Model:
     """Its backward pass takes the gradients of the word, arc and label scores, as NumPy arrays."""
     layers = [
-        WordEncoder(word_depth, word_dropout),
+        WordEncoder(word_depth, word_dropout, tok2vec),
         Dense(),
         BunsetsuEncoder(bunsetsu_depth),
         ArcScorer(),
@@ -106,26 +118,33 @@ def _classify(model: Model, decisions: Decisions, is_train: bool) -> tuple[None,
     return None, backprop
 
 
-def WordEncoder(depth: int, word_dropout: float) -> Model:
-    """WordInput to (words, width)."""
+def WordEncoder(depth: int, word_dropout: float, tok2vec: Model | None) -> Model:
+    """WordInput to (words, width). A tok2vec's output is added to our own embeddings."""
     return Model(
         "word_encoder",
         _encode_words,
         init=_init_word_encoder,
-        layers=[Embeddings(), Dense(), Context(depth)],
+        layers=[
+            Embeddings(),
+            Dense(),
+            Context(depth),
+            *([TokenVectors(tok2vec)] if tok2vec else []),
+        ],
         attrs={"dropout_rate": 0.0, "word_dropout": word_dropout},
     )
 
 
 def _init_word_encoder(model: Model, X: Any = None, Y: Any = None) -> None:
-    embed, project, context = model.layers
+    embed, project, context, *extras = model.layers
     embed.initialize(X.word_rows, Y)
     project.initialize(X.vector_width, Y)
     context.initialize(Y)
+    for extra in extras:
+        extra.initialize(X.sample, Y)
 
 
 def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tensor, Backprop]:
-    embed, project, context = model.layers
+    embed, project, context, *extras = model.layers
     ops: Any = model.ops
     rows = ops.asarray(words.rows)
     vectors = ops.asarray(words.vectors).astype("float32")
@@ -139,6 +158,11 @@ def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tenso
     X, back_embed = embed(rows, is_train)
     projected, back_project = project(vectors, is_train)
     X += projected
+    callbacks = [back_embed, back_project]
+    for extra in extras:
+        added, callback = extra(words, is_train)
+        X += added
+        callbacks.append(callback)
     X, back_normalise = normalise(model, X)
     mask = dropout_mask(model, X.shape, is_train)
     Y, back_context = context(
@@ -148,35 +172,71 @@ def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tenso
     def backprop(dY: Tensor) -> None:
         dX = back_context(dY)
         dX = back_normalise(dX if mask is None else dX * mask)
-        back_embed(dX)
-        back_project(dX)
+        for callback in callbacks:
+            callback(dX)
+
+    return Y, backprop
+
+
+def TokenVectors(tok2vec: Model) -> Model:
+    """WordInput to (words, width), through any layer from Docs to an array for each."""
+    return Model(
+        "token_vectors", _token_vectors, init=_init_token_vectors, layers=[tok2vec, Dense()]
+    )
+
+
+def _init_token_vectors(model: Model, X: Any = None, Y: Any = None) -> None:
+    tok2vec, project = model.layers
+    tok2vec.initialize(X=X)
+    project.initialize(tok2vec.predict(X)[0].shape[1], Y)
+
+
+def _token_vectors(model: Model, words: WordInput, is_train: bool) -> tuple[Tensor, Backprop]:
+    tok2vec, project = model.layers
+    ops: Any = model.ops
+    for_each_doc, back_tok2vec = tok2vec(words.docs, is_train)
+    vectors, tokens = (
+        ops.flatten([ops.asarray(array) for array in for_each_doc]),
+        ops.asarray(words.tokens),
+    )
+    Y, back_project = project(vectors[tokens], is_train)
+
+    def backprop(dY: Tensor) -> None:
+        d_vectors = ops.xp.zeros_like(vectors)
+        d_vectors[tokens] = back_project(dY)
+        back_tok2vec(ops.unflatten(d_vectors, [len(doc) for doc in words.docs]))
 
     return Y, backprop
 
 
 def BunsetsuEncoder(depth: int) -> Model:
     """(word vectors, ArcInput) to (bunsetsu, width), from three key words and the mean."""
-    layers = [Dense(dropout=True), Context(depth)]
+    layers = [Dense(dropout=True), Context(depth), Embeddings()]
     return Model("bunsetsu_encoder", _encode_bunsetsu, init=_init_bunsetsu_encoder, layers=layers)
 
 
 def _init_bunsetsu_encoder(model: Model, X: Any = None, Y: Any = None) -> None:
     model.layers[0].initialize(4 * X, X)
     model.layers[1].initialize(X)
+    model.layers[2].initialize(2, X)
 
 
 def _encode_bunsetsu(
     model: Model, inputs: tuple[Tensor, ArcInput], is_train: bool
 ) -> tuple[Tensor, Backprop]:
-    (words, arcs), (mix, context) = inputs, model.layers
+    (words, arcs), (mix, context, convention) = inputs, model.layers
     ops: Any = model.ops
     width = words.shape[1]
     keys = words.take(arcs.key_words.ravel(), axis=0).reshape(-1, 3 * width)
     X, back_mix = mix(ops.xp.hstack((keys, ops.reduce_mean(words, arcs.sizes))), is_train)
+    shift, back_convention = convention(arcs.conventions, is_train)
+    X += shift
     Y, back_context = context((X, arcs.lengths), is_train)
 
     def backprop(dY: Tensor) -> Tensor:
-        d_parts = back_mix(back_context(dY))
+        dX = back_context(dY)
+        back_convention(dX)
+        d_parts = back_mix(dX)
         d_words = ops.backprop_reduce_mean(ops.as_contig(d_parts[:, 3 * width :]), arcs.sizes)
         add_rows(model, d_words, arcs.key_words.ravel(), d_parts[:, : 3 * width].reshape(-1, width))
         return d_words

@@ -23,7 +23,13 @@ class Analysis:
         self.matcher = matcher
         rows, vector_rows = window.batch.words.embedding_rows(window.types)
         vectors = inventory.vectors.table.take(vector_rows, axis=0)
-        self.words = WordInput(rows, N_LEXICAL_FEATURES, vectors, _lengths(window.block_bounds))
+        self.words = WordInput(
+            rows,
+            N_LEXICAL_FEATURES,
+            vectors,
+            _lengths(window.block_bounds),
+            *window.docs_and_tokens(),
+        )
 
     def group(self, word_scores: Array) -> ArcInput | None:
         self.read_word_scores(word_scores)
@@ -37,7 +43,16 @@ class Analysis:
         key_words[:, 0] = self.head_words
         key_words[:, 1] = groups.endings
         key_words[:, 2] = groups.bounds[1:] - 1
-        return ArcInput(key_words, _lengths(groups.bounds), _lengths(groups.piece_bounds), *arcs)
+        return ArcInput(
+            key_words,
+            _lengths(groups.bounds),
+            self.conventions(),
+            _lengths(groups.piece_bounds),
+            *arcs,
+        )
+
+    def conventions(self) -> Array:
+        return np.zeros((len(self.head_words), 1), np.int32)
 
     def read_word_scores(self, scores: Array) -> None:
         window, labels = self.window, self.labels

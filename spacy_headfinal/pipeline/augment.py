@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 from spacy.lang.ja import JapaneseTokenizer
 from spacy.language import Language
@@ -14,7 +14,9 @@ from ..formats.treebank import Sentence, make_doc
 from ..ja import habits
 
 # The chance of each change.
-_NO_STOP, _OTHER_ENDING, _NO_COMMAS, _STOCK_WORDS = 0.15, 0.25, 0.15, 0.4
+_NO_LAST_STOP, _OTHER_ENDING, _NO_COMMAS, _STOCK_WORDS = 0.35, 0.25, 0.15, 0.4
+# Rare, or the model would see a sentence end in every relative clause.
+_NO_STOP = 0.02
 
 
 class EverydayText:
@@ -36,21 +38,23 @@ class EverydayText:
         for _ in range(self.variants):
             sentences = list(split_sentences(example.reference))
             for sentence in sentences:
-                _vary(sentence, chance)
+                _vary(sentence, chance, _NO_LAST_STOP if sentence is sentences[-1] else _NO_STOP)
             reference = make_doc(nlp.vocab, sentences)
             yield Example(_tokenize(nlp, reference.text, chance), reference)
 
 
 def _tokenize(nlp: Language, text: str, chance: random.Random) -> Doc:
-    return _stock_tokenizer(nlp)(text) if chance.random() < _STOCK_WORDS else nlp.make_doc(text)
+    if chance.random() < _STOCK_WORDS:
+        return _stock_tokenizer(nlp, chance.choice("AAC"))(text)
+    return nlp.make_doc(text)
 
 
-@cache
-def _stock_tokenizer(nlp: Language) -> JapaneseTokenizer:
-    return JapaneseTokenizer(nlp.vocab)
+@lru_cache(2)
+def _stock_tokenizer(nlp: Language, split_mode: str) -> JapaneseTokenizer:
+    return JapaneseTokenizer(nlp.vocab, split_mode)
 
 
-def _vary(sentence: Sentence, chance: random.Random) -> None:
+def _vary(sentence: Sentence, chance: random.Random, no_stop: float) -> None:
     if chance.random() < _NO_COMMAS:
         for word in reversed(range(1, len(sentence.words) - 1)):
             # A comma after a bare noun is all that keeps it apart from the next.
@@ -60,9 +64,9 @@ def _vary(sentence: Sentence, chance: random.Random) -> None:
         return
     host, roll = sentence.heads[-1], chance.random()
     if (
-        roll < _NO_STOP + _OTHER_ENDING
+        roll < no_stop + _OTHER_ENDING
         and sentence.remove(len(sentence.words) - 1)
-        and roll >= _NO_STOP
+        and roll >= no_stop
     ):
         for mark, pos, relation in chance.choice(habits.ENDINGS):
             sentence.add(mark, pos=pos, head=host, dep=relation)

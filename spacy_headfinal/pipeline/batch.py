@@ -50,6 +50,14 @@ class Window:
         self.bunsetsu_starts = layout.bunsetsu_starts[positions]
         self.sentence_starts = layout.sentence_starts[positions]
 
+    def docs_and_tokens(self) -> tuple[Sequence[Doc], Array]:
+        """The Docs that the window touches, and its words' places among their tokens."""
+        if len(self.positions) == len(self.batch.layout.order):
+            return self.batch.docs, self.positions
+        bounds = self.batch.words.doc_bounds
+        first, last = bounds.searchsorted(self.positions[[0, -1]], "right") - 1
+        return self.batch.docs[first : last + 1], self.positions - bounds[first]
+
     def form_groups(self, start_scores: Array) -> Groups:
         self.groups = group_words(
             self.kinds, self.block_bounds, self.bunsetsu_starts, self.sentence_starts, start_scores
@@ -64,8 +72,9 @@ class Window:
     def license_arcs(self, matcher: Matcher) -> tuple[Array, Array]:
         """For each arc, whether it is a candidate, and whether it respects the quotations."""
         groups, layout = self.groups, self.batch.layout
-        first, last = self.positions[groups.bounds[:-1]], self.positions[groups.bounds[1:] - 1]
-        possible = inside_fences(first, last, groups.arc_bounds, layout.reach, layout.floor)
+        possible = inside_fences(
+            self.positions, self.kinds, groups.bounds, groups.arc_bounds, layout.reach, layout.floor
+        )
         return possible & (self.match(matcher) != UNMATCHED), possible
 
     def given_names(self) -> list[int]:

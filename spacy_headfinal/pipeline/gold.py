@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..arrays import NO, UNDECIDED, YES, Array, offsets
-from ..trees.from_words import BOUND_RELATIONS, GLUED_RELATIONS
+from ..trees.from_words import BOUND_RELATIONS, GLUED_RELATIONS, UNSPECIFIED_RELATION
 from ..words.dictionary import code_points
 from .batch import Window
 from .bunsetsu import gold_rows
@@ -44,6 +44,21 @@ class Targets(NamedTuple):
     pos: Array
     heads: Array  # for a word that ends a gold head word: a word of the head bunsetsu
     labels: Array
+    is_bare: Array  # whether its Doc teaches arcs alone
+
+
+def has_bare_arcs(doc: Doc) -> bool:
+    """Whether the Doc comes from a treebank of bunsetsu arcs with no labels, such as KNP's.
+
+    Its words and bunsetsu follow another standard, and its word-level tree was made by rule.
+    """
+    if not doc.spans.get(SPANS_KEY):
+        return False
+    return {doc[word].dep_ for word in gold_rows(doc)[:, 2].tolist()} <= {
+        ROOT,
+        UNSPECIFIED_RELATION,
+        "",
+    } and not any(token.dep_ in ("mark", "cop", "fixed") for token in doc)
 
 
 def read_gold(doc: Doc, base: int = 0) -> GoldWords:
@@ -92,7 +107,8 @@ def visible_spans(docs: Sequence[Doc]) -> tuple[Array, Array, list[int]]:
     return before[starts], before[starts + attrs[:, 1]], np.diff(before[text_bounds]).tolist()
 
 
-def align_gold(examples: Sequence[Example], window: Window) -> Targets:
+def align_gold(examples: Sequence[Example], window: Window, *, has_labels: bool) -> Targets:
+    """A model that `has_labels` takes nothing but arcs from a treebank of bare arcs."""
     references = [example.reference for example in examples]
     bases = offsets([len(doc) for doc in references])
     gold = GoldWords(*map(np.concatenate, zip(*map(read_gold, references, bases.tolist()))))
@@ -127,11 +143,15 @@ def align_gold(examples: Sequence[Example], window: Window) -> Targets:
     dependents = ((gold.heads >= 0) & (holders >= 0)).nonzero()[0]
     heads[holders[dependents]] = holders[gold.heads[dependents]]
     labels[holders[dependents]] = gold.labels[dependents]
+    bare_docs = np.array([has_labels and has_bare_arcs(doc) for doc in references])
+    is_bare = bare_docs.repeat(np.diff(bases))[first]
+    is_full = is_main & ~is_bare
     return Targets(
-        changes(gold.bunsetsu, gold.is_bounded),
+        changes(gold.bunsetsu, gold.is_bounded) * is_full,
         changes(gold.sentences, gold.sentences >= 0),
-        roles * is_main,
-        pos * is_main,
+        roles * is_full,
+        pos * is_full,
         heads,
-        labels,
+        labels * is_full,
+        is_bare,
     )

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.strings import get_string_id
+from spacy.strings import StringStore, get_string_id
 
 from ..arrays import Array
 from ..trees.from_words import (
@@ -40,6 +40,20 @@ class Labels:
             sorted(pos or {"X"}),
             sorted(arcs - {ROOT, ASIDE_RELATION} | {UNSPECIFIED_RELATION}),
         )
+
+    def check(self, roles: Array, pos: Array, arcs: Array, strings: StringStore) -> None:
+        """Refuse gold labels that the classifier has no output for."""
+        unknown = {*roles.tolist(), *arcs.tolist()} - {*string_ids([*self.relations]).tolist()}
+        unknown |= set(pos.tolist()) - set(self.pos_ids.tolist())
+        if names := sorted(strings[label] for label in unknown if label):
+            raise ValueError(
+                f"the parser has no label {', '.join(map(repr, names))}; rename it in the data, "
+                "or initialize the parser on examples that have it"
+            )
+
+    @property
+    def names_arcs(self) -> bool:
+        return self.arcs != [UNSPECIFIED_RELATION]
 
     @property
     def relations(self) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """An analysis that follows the gold annotation, and notes how the scores should have differed."""
 
+import math
+
 import numpy as np
-from spacy.strings import StringStore
 
 from ..arrays import NO, UNDECIDED, YES, Array
 from ..grammar.matcher import Matcher
@@ -20,11 +21,9 @@ class Lesson(Analysis):
         inventory: Inventory,
         matcher: Matcher,
         targets: Targets,
-        strings: StringStore,
     ) -> None:
         super().__init__(window, inventory, matcher)
         self.targets = targets
-        self.strings = strings
         self.loss = 0.0
         is_known = targets.bunsetsu_starts != UNDECIDED
         window.bunsetsu_starts[is_known] = targets.bunsetsu_starts[is_known]
@@ -50,6 +49,9 @@ class Lesson(Analysis):
         )
         return super().group(word_scores)
 
+    def conventions(self) -> Array:
+        return self.targets.is_bare[self.head_words, None].astype(np.int32)
+
     def attach(self, arc_scores: Array) -> Array:
         """The loss is the negative log probability of all trees that agree with the gold arcs."""
         groups, targets = self.window.groups, self.targets
@@ -63,18 +65,18 @@ class Lesson(Analysis):
         is_known = (heads > own) & (heads - own <= n_arcs)
         self._arc_labels[~is_known] = 0
 
-        # An arc that the grammar does not license can teach its label, but nothing about scores.
-        gold_arcs = (groups.arc_bounds[:-1] + heads - own - 1)[is_known]
-        is_taught = is_known.copy()
-        is_taught[is_known] = self.candidates[gold_arcs]
-        is_wrong = is_taught.repeat(n_arcs)
-        is_wrong[gold_arcs] = False
         self.scores[self.candidates] = arc_scores
-        every, total = marginals(self.scores, groups.arc_bounds, groups.piece_bounds)
-        agreeing = self.scores + RULED_OUT * is_wrong
-        right, _ = marginals(agreeing, groups.arc_bounds, groups.piece_bounds)
-        self._d_arcs = (every - right)[self.candidates]
-        self.loss -= float(np.log(every[gold_arcs][self.candidates[gold_arcs]].clip(1e-9)).sum())
+        gold_arcs = (groups.arc_bounds[:-1] + heads - own - 1)[is_known]
+        agreeing = self.scores + RULED_OUT * is_known.repeat(n_arcs)
+        agreeing[gold_arcs] = self.scores[gold_arcs] * self.candidates[gold_arcs]
+        every, log_every = marginals(self.scores, groups.arc_bounds, groups.piece_bounds)
+        right, log_right = marginals(agreeing, groups.arc_bounds, groups.piece_bounds)
+        # A bunsetsu whose gold head is no candidate would push all its scores down without end.
+        gradient, dependents = (every - right)[self.candidates], own.repeat(n_arcs)[self.candidates]
+        is_balanced = abs(np.bincount(dependents, gradient, len(own))) < 1e-4
+        self._d_arcs = gradient * is_balanced[dependents]
+        # Whole penalties, which come of gold arcs that cross, are no part of the loss.
+        self.loss += math.remainder(log_every - log_right, RULED_OUT)
         return np.where(is_known, heads, own)
 
     def label(self, label_scores: Array) -> None:

@@ -2,44 +2,30 @@
 
 from collections.abc import Iterator
 
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Span
+
+from ..trees.from_words import COMPOUND_RELATIONS
+from .bunsetsu import read_bunsetsu
 
 _NOUNS = {"NOUN", "PROPN", "PRON", "NUM"}
-_PARTS = {"compound", "nummod"}
 
 
-def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
-    """Each noun with the rest of its compound, without particles, modifiers or outer brackets."""
-    if not doclike.doc.has_annotation("DEP"):
+def noun_chunks(words: Doc | Span) -> Iterator[tuple[int, int, int]]:
+    """Each bunsetsu's noun with the rest of its compound, but no particles or outer brackets."""
+    doc = words.doc
+    if len(words) and not words[0].dep:
         raise ValueError("noun_chunks needs a parsed Doc; add the headfinal_parser component")
-    label = doclike.doc.vocab.strings.add("NP")
-    first, last = (doclike.start, doclike.end) if isinstance(doclike, Span) else (0, len(doclike))
-    for token in doclike:
-        if token.pos_ in _NOUNS and token.dep_ != "fixed" and not _is_part(token):
-            start, end = compound_bounds(token)
-            if first <= start and end <= last:
-                yield start, end, label
-
-
-def compound_bounds(head: Token) -> tuple[int, int]:
-    """The token span of the compound whose head word is `head`."""
-    doc = head.doc
-    start, end = head.i, head.i + 1
-    for position in range(head.i - 1, head.left_edge.i - 1, -1):
-        token = doc[position]
-        if token.head != head or not (_is_part(token) or token.dep_ == "punct" or token.is_space):
-            break
-        if _is_part(token):
-            start = position
-    while end < len(doc) and doc[end].head == head and doc[end].dep_ in _PARTS:
-        end += 1
-    return start, end
-
-
-def _is_part(token: Token) -> bool:
-    if token.dep_ not in _PARTS:
-        return False
-    if token.i < token.head.i:
-        return token.n_rights == 0
-    between = token.doc[token.head.i + 1 : token.i]
-    return all(word.dep_ in _PARTS for word in between)
+    label = doc.vocab.strings.add("NP")
+    first, last = (words.start, words.end) if isinstance(words, Span) else (0, len(doc))
+    for start, end, head_word, _ in read_bunsetsu(words):
+        head = doc[head_word]
+        parts = [
+            token.i
+            for token in doc[start:end]
+            if token == head or (token.head == head and token.dep_ in COMPOUND_RELATIONS)
+        ]
+        after = head_word + 1
+        while after in parts:
+            after += 1
+        if head.pos_ in _NOUNS and first <= parts[0] and after <= last:
+            yield parts[0], after, label

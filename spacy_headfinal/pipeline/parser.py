@@ -26,10 +26,11 @@ from ..trees.arcs import N_ARC_VALUES
 from . import weights
 from .analysis import Analysis
 from .batch import Batch, Window
-from .gold import align_gold, read_gold
+from .gold import align_gold, has_bare_arcs, read_gold
 from .labels import Labels
 from .lesson import Lesson
 from .lexicon import Lexicon, read_word
+from .noun_chunks import noun_chunks
 from .probabilities import clear_probabilities, write_probabilities
 from .rule_files import GRAMMAR_FILE, Grammar
 from .tagger import TAGGED_ATTRS, Tagger, fill_missing
@@ -69,6 +70,7 @@ class HeadFinalParser(TrainablePipe):
         grammar: str | None = None,
         hard_wrapped: bool = False,
         probabilities: bool = False,
+        learn_rate_scale: float = 1.0,
         scorer: Callable[..., dict[str, Any]] | None = None,
     ) -> None:
         """`weights` and `grammar` are read at first need, so that loading can replace them."""
@@ -76,9 +78,11 @@ class HeadFinalParser(TrainablePipe):
         self.model = model
         self.name = name
         self.scorer = scorer
-        self.cfg = {"weights": weights, "grammar": grammar}
+        self.cfg = {"weights": weights, "grammar": grammar, "learn_rate_scale": learn_rate_scale}
         self.hard_wrapped = hard_wrapped
         self.probabilities = probabilities
+        # On the Vocab, so that Docs rebuilt from bytes (as with n_process) have them too.
+        vocab.get_noun_chunks = noun_chunks
         self._lock = threading.Lock()
         self._loaded: _Loaded | None = None
 
@@ -103,9 +107,10 @@ class HeadFinalParser(TrainablePipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        if self._loaded is None and self.cfg["weights"] is None:
-            return ()
-        return self.loaded.inventory.labels.relations
+        """spaCy asks for these before it loads a saved pipeline, so they must not force a load."""
+        if self._loaded is not None:
+            return self._loaded.inventory.labels.relations
+        return weights.read_labels(ja.WEIGHTS).relations if self.cfg["weights"] == BUNDLED else ()
 
     def read(self, docs: Sequence[Doc]) -> Batch:
         return Batch(docs, self.loaded.lexicon, hard_wrapped=self.hard_wrapped)
@@ -132,7 +137,9 @@ class HeadFinalParser(TrainablePipe):
                 fill_missing(doc, tagged[number])
             if doc.vocab is not vocab:  # as when this component was sourced from another pipeline
                 vocab = doc.vocab
+                vocab.get_noun_chunks = noun_chunks
                 _add_strings(vocab, self.labels)
+            doc.noun_chunks_iterator = vocab.get_noun_chunks
             if len(doc):
                 doc.from_array([HEAD, DEP, POS], columns[bounds[number] : bounds[number + 1]])
             if doc.user_data:
@@ -162,15 +169,17 @@ class HeadFinalParser(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "HeadFinalParser.update")
-        examples = [example for example in examples if len(example.predicted)]
         if not examples:
             return losses
         window = Window(self.read([example.predicted for example in examples]))
         if not len(window.positions):
             return losses
         inventory, grammar, _ = self.loaded
-        targets = align_gold(examples, window)
-        lesson = Lesson(window, inventory, grammar.matcher, targets, self.vocab.strings)
+        targets = align_gold(examples, window, has_labels=inventory.labels.names_arcs)
+        inventory.labels.check(
+            targets.roles, targets.pos, targets.labels, examples[0].reference.vocab.strings
+        )
+        lesson = Lesson(window, inventory, grammar.matcher, targets)
         set_dropout_rate(self.model, drop)
         _, backprop = self.model.begin_update(lesson)
         backprop(lesson.gradients)
@@ -178,6 +187,15 @@ class HeadFinalParser(TrainablePipe):
             self.finish_update(sgd)
         losses[self.name] += lesson.loss
         return losses
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        """Our layers start from nothing, so they need a higher rate than a pretrained encoder."""
+        rate = sgd.learn_rate
+        sgd.learn_rate = rate * self.cfg["learn_rate_scale"]
+        try:
+            self.model.finish_update(sgd)
+        finally:
+            sgd.learn_rate = rate
 
     def initialize(
         self,
@@ -214,6 +232,7 @@ class HeadFinalParser(TrainablePipe):
             labels.pos_columns.stop,
             N_ARC_VALUES,
             len(labels.arcs),
+            [example.predicted for example in examples[:10]],
         )
         self.model.initialize(Y=sizes)
         grammar = self._loaded.grammar if self._loaded else Grammar.from_file(self.cfg["grammar"])
@@ -270,7 +289,7 @@ def _in_batches(docs: Iterable[Doc], most_docs: int, most_words: int) -> Iterato
 
 def _collect_labels(references: list[Doc]) -> Labels | None:
     roles, pos, arcs = set(), set(), set()
-    for gold in map(read_gold, references):
+    for gold in map(read_gold, [doc for doc in references if not has_bare_arcs(doc)] or references):
         roles.update(gold.roles.tolist())
         pos.update(gold.pos.tolist())
         arcs.update(gold.labels.tolist())

@@ -19,7 +19,6 @@ from ..files import write_bytes
 from ..ja import characters, tags
 from ..ja.sudachi import Analyser, Entry
 from ..words.segmenter import SegmentedText, Segmenter
-from .noun_chunks import noun_chunks
 from .tagger import TAGGED_ATTRS, Tagger, intern_entry
 
 SEGMENTER_FILE = "segmenter"
@@ -35,8 +34,6 @@ class HeadFinalTokenizer:
         self._tagger = Tagger()
         self._hashes = _EntryHashes(vocab)
         self._segmenter: Segmenter | None = None
-        # On the Vocab, so that Docs rebuilt from bytes (as with n_process) get it too.
-        vocab.get_noun_chunks = noun_chunks
 
     @property
     def segmenter(self) -> Segmenter:

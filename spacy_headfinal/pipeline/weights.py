@@ -1,7 +1,7 @@
 """Everything that a trained classifier needs beside its Thinc model, and how it is all stored."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from thinc.api import Model
@@ -57,3 +57,11 @@ def restore(model: Model, files: dict[str, bytes], folder: Path = Path()) -> Inv
 def read(model: Model, folder: Path) -> Inventory:
     files = {name: (folder / name).read_bytes() for name in (CLASSIFIER_FILE, VECTORS_FILE)}
     return restore(model, files, folder)
+
+
+@cache
+def read_labels(folder: Path) -> Labels:
+    source = folder / CLASSIFIER_FILE
+    return Labels(
+        **stored.unpack(source.read_bytes(), "classifier", FORMAT_VERSION, source)["labels"]
+    )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, compiled, offsets
-from ..kinds import CLOSER, COMMA, OPENER, PREDICATE, TOPIC
+from ..kinds import CLOSER, COMMA, OPENER, PREDICATE, STOP, TOPIC
 
 # The number of values of: distance, commas between, topics between, predicates between, rank
 # among the candidates, place among them, repeats of the dependent's ending, bracket depth.
@@ -15,16 +15,23 @@ N_ARC_VALUES = sum(_SIZES)
 
 @compiled
 def inside_fences(
-    first_words: Array, last_words: Array, arc_bounds: Array, reach: Array, floor: Array
+    positions: Array, kinds: Array, bounds: Array, arc_bounds: Array, reach: Array, floor: Array
 ) -> Array:
     """For each arc, whether it respects the quotations; see `Layout.reach` and `Layout.floor`."""
+    floors = np.empty(len(bounds) - 1, np.int64)
+    for bunsetsu in range(len(floors)):
+        deciding = bounds[bunsetsu]
+        for word in range(bounds[bunsetsu + 1] - 1, bounds[bunsetsu], -1):
+            if kinds[word] & (STOP | CLOSER):
+                deciding = word
+        floors[bunsetsu] = floor[positions[deciding]]
     inside = np.zeros(arc_bounds[-1], np.bool_)
-    for dependent in range(len(arc_bounds) - 1):
-        last = last_words[dependent]
+    for dependent in range(len(floors)):
+        last = positions[bounds[dependent + 1] - 1]
         head = dependent
         for arc in range(arc_bounds[dependent], arc_bounds[dependent + 1]):
             head += 1
-            inside[arc] = first_words[head] <= reach[last] and floor[first_words[head]] <= last
+            inside[arc] = positions[bounds[head]] <= reach[last] and floors[head] <= last
     return inside
 
 

@@ -10,6 +10,8 @@ from ..kinds import STEM, SUFFIX
 GLUED_RELATIONS = ("compound", "nummod", "punct", "case", "mark", "aux", "cop", "flat")
 # These do the same for a bound word.
 BOUND_RELATIONS = ("amod", "nmod")
+# Inside a bunsetsu, these join a word to its head word as one compound.
+COMPOUND_RELATIONS = ("compound", "nummod", "flat", *BOUND_RELATIONS)
 ASIDE_RELATION = "appos"
 UNSPECIFIED_RELATION = "dep"
 

@@ -19,6 +19,7 @@ from ..kinds import (
     EMOJI,
     EXCLAMATION,
     FUNCTION,
+    LATIN,
     NUMBER,
     OPENER,
     PERIOD,
@@ -48,7 +49,7 @@ class Layout(NamedTuple):
     asides: Array  # the opener of the innermost aside around the word, or -1
     partners: Array  # of brackets
     reach: Array  # a bunsetsu that ends here has its head at or before this word
-    floor: Array  # a bunsetsu that starts here has no dependent that ends before this word
+    floor: Array  # a bunsetsu that starts, stops or closes here has no dependent before this word
 
 
 def lay_out(kinds: Array, sentence_starts: Array, bunsetsu_starts: Array, line_end: int) -> Layout:
@@ -204,7 +205,7 @@ def _fence(
             following = word_after_stop(kinds, partners, is_aside, word, closer)
             if following == closer or not ends_a_name(kinds, word, following, closer):
                 for inside in range(start, following):
-                    floor[inside] = max(floor[inside], start)
+                    floor[inside] = max(floor[inside], start if inside < word else opener)
                     if inside < word:
                         reach[inside] = min(reach[inside], word)
                 if following < closer and bunsetsu_starts[following] == UNDECIDED:
@@ -215,7 +216,7 @@ def _fence(
             word += 1
     if start > opener:
         for inside in range(start, closer + 1):
-            floor[inside] = max(floor[inside], start)
+            floor[inside] = max(floor[inside], start if inside < closer else opener)
 
 
 @compiled
@@ -234,7 +235,16 @@ def _constrain_bunsetsu(
             not has_words
             or kinds[word] & (COMMA | STOP | EXCLAMATION | CLOSER | EMOJI)
             or kinds[order[position - 1]] & OPENER
+            or _goes_on_in_latin(kinds, word)
         ):
             bunsetsu_starts[word] = sentence_starts[word] = NO
         has_words |= not kinds[word] & PUNCTUATION
     return block_starts
+
+
+@compiled
+def _goes_on_in_latin(kinds: Array, word: int) -> bool:
+    """Whether only a `.` or `?` parts two Latin words, as in an address that was cut up."""
+    if word < 2 or not kinds[word - 1] & (STOP | EXCLAMATION) or kinds[word - 1] & SPACED:
+        return False
+    return kinds[word] & kinds[word - 2] & LATIN != 0

@@ -92,16 +92,16 @@ def _choose_greedily(heads: Array, scores: Array, arc_bounds: Array, start: int,
 
 @compiled
 def marginals(scores: Array, arc_bounds: Array, piece_bounds: Array) -> tuple[Array, float]:
-    """Each arc's probability when a tree's is proportional to exp(score), and the log normaliser."""
+    """Each arc's probability when a tree's is proportional to exp(score), and the log of that sum."""
     probabilities = np.zeros(len(scores), np.float64)
     chart = np.empty((MAX_BUNSETSU, MAX_BUNSETSU), np.float64)
+    log_total = 0.0
     usage = np.empty((MAX_BUNSETSU, MAX_BUNSETSU), np.float64)
-    log_normaliser = 0.0
     for piece in range(len(piece_bounds) - 1):
         arcs = arc_bounds[piece_bounds[piece] : piece_bounds[piece + 1]]
         size = len(arcs)
         _fill_chart(chart, scores, arcs, True)
-        log_normaliser += chart[0, size - 1]
+        log_total += chart[0, size - 1]
         usage[:size, :size] = 0.0
         usage[0, size - 1] = 1.0
         for last in range(size - 1, 0, -1):
@@ -115,4 +115,4 @@ def marginals(scores: Array, arc_bounds: Array, piece_bounds: Array) -> tuple[Ar
                         usage[first, split] += share
                         usage[split + 1, last] += share
                         probabilities[arcs[split] + last - split - 1] += share
-    return probabilities, log_normaliser
+    return probabilities, log_total

@@ -10,9 +10,9 @@ from ..kinds import (
     EMOJI,
     FUNCTION,
     LATIN,
-    NOUN,
     OPENER,
     PERIOD,
+    PREDICATE,
     PUNCTUATION,
     STOP,
 )
@@ -60,7 +60,7 @@ def word_after_stop(kinds: Array, partners: Array, is_aside: Array, stop: int, e
 @compiled
 def ends_a_name(kinds: Array, stop: int, following: int, end: int) -> bool:
     """Whether the stop stands between a noun and its particle."""
-    if stop == 0 or not kinds[stop - 1] & NOUN or not kinds[following] & CASE:
+    if stop == 0 or kinds[stop - 1] & (PREDICATE | FUNCTION) or not kinds[following] & CASE:
         return False
     return following + 1 < end and not kinds[following + 1] & (COMMA | FUNCTION)
 

@@ -1,0 +1,121 @@
+"""Times spacy_headfinal beside other pipelines, on one thread and on text that none has seen.
+
+    python benchmarks/speed.py TEXT --peer ja_core_news_md --peer ja_ginza
+
+TEXT holds a paragraph on each line, and may be compressed. Every round takes a fresh part of it
+and runs each pipeline on that part in turn, so noise on the machine hits them alike.
+"""
+
+import os
+
+for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ[variable] = "1"
+
+import argparse
+import gc
+import re
+import time
+from collections import Counter, deque
+from pathlib import Path
+
+import spacy
+
+import spacy_headfinal
+from spacy_headfinal.files import read_lines
+
+REVIEW_LENGTH = 20
+
+
+def sentences(lines):
+    return [sentence for line in lines for sentence in re.findall(r"[^。]+。?", line)]
+
+
+def short_texts(lines):
+    """Clauses, as stand-ins for one-line reviews."""
+    clauses = (clause for line in lines for clause in re.split(r"[、。]", line))
+    return [clause + "。" for clause in clauses if 5 <= len(clause) <= REVIEW_LENGTH]
+
+
+def pipe(nlp, texts):
+    return lambda: deque(nlp.pipe(texts), 0)
+
+
+def one_at_a_time(nlp, texts):
+    return lambda: deque(map(nlp, texts), 0)
+
+
+def on_tokenised(nlp, texts):
+    docs = list(map(nlp.make_doc, texts))
+    return lambda: deque(nlp.pipe(docs), 0)
+
+
+def tokenizer_only(nlp, texts):
+    return lambda: deque(map(nlp.make_doc, texts), 0)
+
+
+def one_huge_text(nlp, lines):
+    """The stock tokenizer refuses a long text, so peers get it a paragraph at a time."""
+    return pipe(nlp, ["\n".join(lines)] if "headfinal_parser" in nlp.pipe_names else lines)
+
+
+CASES = {
+    "pipe, paragraphs": (list, pipe),
+    "pipe, sentences": (sentences, pipe),
+    "pipe, short texts": (short_texts, pipe),
+    "pipe, one huge text": (list, one_huge_text),
+    "nlp(text), short texts": (short_texts, one_at_a_time),
+    "components alone, sentences": (sentences, on_tokenised),
+    "tokenizer alone, sentences": (sentences, tokenizer_only),
+}
+
+
+def take(lines, characters):
+    taken = []
+    while characters > 0:
+        line = next(lines, None)
+        if line is None:
+            raise SystemExit("the text is too short; lower --characters or --rounds")
+        # The stock tokenizer takes 49,149 bytes at most.
+        if 0 < len(line := line.strip()) < 10_000:
+            taken.append(line)
+            characters -= len(line)
+    return taken
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("text")
+    parser.add_argument("--peer", action="append", default=[], help="a pipeline's name or folder")
+    parser.add_argument("--characters", type=int, default=100_000, help="in each round")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--peer-share", type=float, default=1.0, help="of each round, for peers after the first"
+    )
+    arguments = parser.parse_args()
+
+    pipelines = {"ours": spacy_headfinal.load()}
+    pipelines |= {Path(name).name: spacy.load(name, exclude=["ner"]) for name in arguments.peer}
+    lines = read_lines(arguments.text)
+    for nlp in pipelines.values():
+        deque(nlp.pipe(take(lines, 2000)), 0)
+    gc.freeze()
+
+    print(f"{'characters a second':<30}" + "".join(f"{name[:22]:>24}" for name in pipelines))
+    for case, (prepare, interface) in CASES.items():
+        seconds, sizes = Counter(), Counter()
+        for _ in range(arguments.rounds):
+            texts = prepare(take(lines, arguments.characters))
+            for number, (name, nlp) in enumerate(pipelines.items()):
+                share = texts if number < 2 else texts[: int(len(texts) * arguments.peer_share) + 1]
+                run = interface(nlp, share)
+                start = time.process_time()
+                run()
+                seconds[name] += time.process_time() - start
+                sizes[name] += sum(map(len, share))
+        speeds = [sizes[name] / seconds[name] for name in pipelines]
+        cells = [f"{speeds[0]:,.0f}", *(f"{s:,.0f} ({speeds[0] / s:.1f}x)" for s in speeds[1:])]
+        print(f"{case:<30}" + "".join(f"{cell:>24}" for cell in cells), flush=True)
+
+
+if __name__ == "__main__":
+    main()
