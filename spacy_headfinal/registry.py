@@ -33,7 +33,14 @@ _CLASSIFIER_DEFAULTS = {
 @Language.factory(
     "headfinal_parser",
     assigns=["token.head", "token.dep", "token.pos", "token.is_sent_start", "doc.sents"],
-    default_config={**_CLASSIFIER_DEFAULTS, "probabilities": False, "learn_rate_scale": 1.0},
+    default_config={
+        **_CLASSIFIER_DEFAULTS,
+        "rules": None,
+        "probabilities": False,
+        "three_candidates": False,
+        "beam_width": 0,
+        "learn_rate_scale": 1.0,
+    },
     default_score_weights={
         "ud_las": 1.0,
         "ud_uas": 0.0,
@@ -49,24 +56,28 @@ def make_parser(
     model: Model,
     weights: str | None,
     grammar: str | None,
+    rules: str | None,
     hard_wrapped: bool,
     probabilities: bool,
+    three_candidates: bool,
+    beam_width: int,
     learn_rate_scale: float,
     scorer: Callable | None,
 ) -> Any:
     from .pipeline.parser import HeadFinalParser
+    from .pipeline.settings import Settings
 
-    return HeadFinalParser(
-        nlp.vocab,
-        model,
-        name,
-        weights=weights,
-        grammar=grammar,
-        hard_wrapped=hard_wrapped,
-        probabilities=probabilities,
-        learn_rate_scale=learn_rate_scale,
-        scorer=scorer,
+    settings = Settings(
+        weights,
+        grammar,
+        rules,
+        hard_wrapped,
+        probabilities,
+        three_candidates,
+        beam_width,
+        learn_rate_scale,
     )
+    return HeadFinalParser(nlp.vocab, model, name, settings, scorer)
 
 
 @Language.factory(
@@ -85,16 +96,10 @@ def make_grouper(
     scorer: Callable | None,
 ) -> Any:
     from .pipeline.grouper import BunsetsuGrouper
+    from .pipeline.settings import Settings
 
-    return BunsetsuGrouper(
-        nlp.vocab,
-        model,
-        name,
-        weights=weights,
-        grammar=grammar,
-        hard_wrapped=hard_wrapped,
-        scorer=scorer,
-    )
+    settings = Settings(weights, grammar, hard_wrapped=hard_wrapped)
+    return BunsetsuGrouper(nlp.vocab, model, name, settings, scorer)
 
 
 @Language.factory(
@@ -107,8 +112,9 @@ def make_candidate_generator(
     nlp: Language, name: str, grammar: str | None, hard_wrapped: bool
 ) -> Any:
     from .pipeline.candidates import CandidateGenerator
+    from .pipeline.settings import Settings
 
-    return CandidateGenerator(nlp.vocab, name, grammar=grammar, hard_wrapped=hard_wrapped)
+    return CandidateGenerator(name, Settings(grammar=grammar, hard_wrapped=hard_wrapped))
 
 
 @Language.factory("headfinal_ginza", requires=["token.head", "token.dep", "token.pos"])
@@ -126,6 +132,7 @@ def make_classifier(
     hidden_width: int,
     word_dropout: float,
     tok2vec: Model | None = None,
+    arc_scorer: Model | None = None,
 ) -> Model:
     from .models.classifier import Classifier
 
@@ -136,7 +143,22 @@ def make_classifier(
         hidden_width=hidden_width,
         word_dropout=word_dropout,
         tok2vec=tok2vec,
+        arc_scorer=arc_scorer,
     )
+
+
+@registry.architectures("headfinal.TripletQuadruplet.v1")
+def make_published_network(content_words: bool = True, commas: bool = True) -> Model:
+    from .models.published import TripletQuadruplet
+
+    return TripletQuadruplet(content_words=content_words, commas=commas)
+
+
+@registry.architectures("headfinal.LogisticRegression.v1")
+def make_logistic_regression() -> Model:
+    from .models.published import LogisticRegression
+
+    return LogisticRegression()
 
 
 @registry.tokenizers("headfinal.Tokenizer.v1")
@@ -187,10 +209,8 @@ for _holder, _name, _function in (
     (Span, "head_bunsetsu", "get_head_bunsetsu"),
 ):
     _holder.set_extension(_name, getter=partial(_call, "bunsetsu", _function), force=True)
-Span.set_extension(
-    "head_candidates",
-    getter=partial(_call, "given", "get_candidates"),
-    setter=partial(_call, "given", "set_candidates"),
-    force=True,
-)
-Token.set_extension("head_probability", default=None, force=True)
+for _holder, _name in ((Span, "head_candidates"), (Token, "fixed_head")):
+    _getter, _setter = (partial(_call, "given", f"{verb}_{_name}") for verb in ("get", "set"))
+    _holder.set_extension(_name, getter=_getter, setter=_setter, force=True)
+for _name in ("starts_bunsetsu", "head_probability", "overruled_rule"):
+    Token.set_extension(_name, default=None, force=True)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_headfinal.grammar.syntax import RuleError
-from spacy_headfinal.pipeline.rule_files import Grammar
+from spacy_headfinal.pipeline.rule_files import Grammar, RuleText
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def test_conditions(grouper, tmp_path, to, expected):
 )
 def test_mistakes(text, message):
     with pytest.raises(RuleError, match=message):
-        Grammar(text, "my.rules")
+        Grammar(RuleText(text, "my.rules"))
 
 
 WORDS = (
@@ -75,7 +75,7 @@ WORDS = (
 @given(st.lists(st.sampled_from([*WORDS, " "]), max_size=30).map("".join) | st.text())
 def test_any_file_is_read_or_refused(text):
     with contextlib.suppress(RuleError):
-        assert Grammar(text).text == text
+        assert Grammar(RuleText(text, "")).base.text == text
 
 
 def test_the_grammar_is_saved_with_the_pipeline(tmp_path):

@@ -12,9 +12,6 @@ from thinc.api import Adam
 import spacy_headfinal
 from spacy_headfinal.formats.knp import read_knp
 from spacy_headfinal.formats.treebank import make_doc
-from spacy_headfinal.pipeline.batch import Window
-from spacy_headfinal.pipeline.gold import align_gold
-from spacy_headfinal.pipeline.lesson import Lesson
 
 
 def untrained(*before, **model):
@@ -91,9 +88,7 @@ def test_gold_words_may_differ():
 
 def lesson_for(nlp, examples):
     parser = nlp.get_pipe("headfinal_parser")
-    window = Window(parser.read([example.predicted for example in examples]))
-    targets = align_gold(examples, window, has_labels=True)
-    lesson = Lesson(window, parser.loaded.inventory, parser.loaded.grammar.matcher, targets)
+    lesson = parser.make_lesson(examples)
     parser.model.predict(lesson)
     return lesson
 

@@ -16,7 +16,7 @@ from spacy.tokens import Doc
 
 from ..arrays import YES, offsets
 from ..pipeline.bunsetsu import FUNCTION_RELATIONS, gold_rows, kinds_of_tags, rows_of_tree
-from ..pipeline.probabilities import read_probabilities
+from ..pipeline.notes import read_probabilities
 from ..pipeline.tagger import MAX_CACHED_WORDS
 
 _ATTRS = [ORTH, LEMMA, TAG, MORPH, HEAD, DEP, POS, IS_SPACE, SENT_START, IDX, LENGTH]

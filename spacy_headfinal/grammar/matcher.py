@@ -24,8 +24,9 @@ def levels(name: str) -> list[str]:
 class Matcher:
     """A word is matched once for each word type, a condition once for each bunsetsu."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self.rules = rules
+    def __init__(self, base_rules: Sequence[Rule], user_rules: Sequence[Rule] = ()) -> None:
+        self.rules = rules = [*base_rules, *user_rules]
+        self.n_base_rules = len(base_rules)
         self._patterns: dict[WordPattern, int] = {}
         self._nodes: dict[tuple[int, ...], int] = {(_ANY,): 0}
         self._seen: dict[int, int] = {}
@@ -41,6 +42,9 @@ class Matcher:
         self._program = np.array([value for node in self._nodes for value in (len(node), *node)])
         self.n_bytes = len(self._patterns) // 8 + 1
         self._index_patterns()
+        self.licensing = np.flatnonzero([rule.licenses for rule in rules])
+        self.forbidding = np.flatnonzero([rule.action == "forbid" for rule in rules])
+        self.preferring = np.flatnonzero([rule.weight for rule in rules])
 
     def _node(self, condition: Condition) -> int:
         # By identity: classes that name other classes would otherwise be walked again and again.
@@ -83,18 +87,16 @@ class Matcher:
         )
         return bits.to_bytes(self.n_bytes, "little")
 
-    def match_arcs(self, word_bits: Array, kinds: Array, groups: Groups) -> Array:
-        """For each arc, the index of the first rule that matches it, or UNMATCHED."""
-        passed = _test_bunsetsu(
-            self._program,
-            len(self._nodes),
-            word_bits,
-            kinds,
-            groups.bounds,
-            groups.endings,
-            groups.arc_bounds,
+    def test_bunsetsu(self, word_bits: Array, kinds: Array, groups: Groups) -> Array:
+        """Which conditions each bunsetsu passes, for `first_rules`."""
+        bounds, _, arc_bounds, endings = groups
+        return _test_bunsetsu(
+            self._program, len(self._nodes), word_bits, kinds, bounds, endings, arc_bounds
         )
-        return _first_rules(self._table, passed, groups.arc_bounds)
+
+    def first_rules(self, among: Array, passed: Array, groups: Groups) -> Array:
+        """For each arc, the first of the rules numbered `among` that matches it, or UNMATCHED."""
+        return _first_rules(self._table, among, passed, groups.arc_bounds)
 
 
 @compiled
@@ -121,7 +123,7 @@ def _test_bunsetsu(
         operator, first = program[cursor + 1], cursor + 2
         cursor += 1 + program[cursor]
         result = passed[node]
-        if operator == _ANY or operator == _FINAL:
+        if operator <= _FINAL:
             for bunsetsu in range(size):
                 result[bunsetsu] = (
                     operator == _ANY or arc_bounds[bunsetsu] == arc_bounds[bunsetsu + 1]
@@ -161,10 +163,11 @@ def _test_bunsetsu(
 
 
 @compiled
-def _first_rules(table: Array, passed: Array, arc_bounds: Array) -> Array:
+def _first_rules(table: Array, among: Array, passed: Array, arc_bounds: Array) -> Array:
     matches = np.full(arc_bounds[-1], UNMATCHED, np.int64)
     counts = np.zeros(table.shape[1], np.int64)
-    for rule in range(len(table) - 1, -1, -1):
+    for place in range(len(among) - 1, -1, -1):
+        rule = among[place]
         is_dependent, is_head = passed[table[rule, 0, 0]], passed[table[rule, 0, 1]]
         n_between = table[rule, 0, 2]
         for dependent in range(len(arc_bounds) - 1):

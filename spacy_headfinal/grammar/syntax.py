@@ -1,4 +1,4 @@
-"""Reads a rule file into rules whose conditions are trees of tuples. See docs/grammar.md."""
+"""Reads a rule file into rules whose conditions are trees of tuples. See docs/rules.md."""
 
 import difflib
 import re
@@ -10,6 +10,9 @@ FORMAT_VERSION = 1
 ATTRIBUTES = ("text", "lemma", "norm", "tag", "form")
 ANCHORS = ("starts", "has", "ends", "last")
 BUILT_IN_CLASSES = ("any", "final")
+ACTIONS = ("allow", "forbid", "prefer")
+DEFAULT_WEIGHT = 10.0
+MAX_WEIGHT = 50.0
 UNBOUNDED = 1 << 30
 _MAX_NESTING = 50
 
@@ -35,11 +38,23 @@ class Between(NamedTuple):
 
 @dataclass
 class Rule:
+    action: str
     name: str
+    source: str
     line: int
     dependent: Condition | None = None
     head: Condition | None = None
     between: list[Between] = field(default_factory=list)
+    weight: float = 0.0  # what a preference adds to an arc's score
+
+    @property
+    def licenses(self) -> bool:
+        return self.action == "allow" or self.weight > 0
+
+
+class RuleFile(NamedTuple):
+    classes: dict[str, Condition]
+    rules: list[Rule]
 
 
 class Language(NamedTuple):
@@ -58,19 +73,26 @@ _TEST = re.compile(r'(?:"[^"]*"|[^\s"])+')
 _VALUE = re.compile(r'"([^"]+)"|([^|"]+)')
 _CODE = re.compile(r'(?:\[(?:"[^"]*"|[^\]"])*\]|[^#])*')
 _COUNT = re.compile(r"(?:(no)|(some)|at most (\d{1,6})|at least (\d{1,6}))\s+(.*)")
-_FIELDS = ("from", "to", "between")
+_WIDE_SYNTAX = str.maketrans("：［］＝｜＃（）", ":[]=|#()")
+_FIELDS = ("from", "to", "between", "weight")
 
 
-def parse_rules(text: str, source: str, language: Language) -> list[Rule]:
-    return _Reader(source, language).read(text)
+def parse_rules(
+    text: str, source: str, language: Language, inherited: Mapping[str, Condition] | None = None
+) -> RuleFile:
+    """The file may use the `inherited` classes, or define its own under their names."""
+    reader = _Reader(source, language, inherited or {})
+    reader.read(text)
+    return RuleFile(reader.classes, list(reader.rules.values()))
 
 
 class _Reader:
-    def __init__(self, source: str, language: Language) -> None:
+    def __init__(self, source: str, language: Language, inherited: Mapping[str, Condition]) -> None:
         self.source = source
         self.language = language
         self.line = 1
-        self.classes = {name: Condition(name) for name in BUILT_IN_CLASSES}
+        self.classes = {**inherited, **{name: Condition(name) for name in BUILT_IN_CLASSES}}
+        self.own_classes = set(BUILT_IN_CLASSES)
         self.rules: dict[str, Rule] = {}
         self.rule: Rule | None = None
         self.tokens: list[str] = []
@@ -83,11 +105,12 @@ class _Reader:
             nearest = difflib.get_close_matches(name, sorted(valid), n=1, cutoff=0)[0]
             self.fail(f"unknown {what} '{name}'; did you mean '{nearest}'?")
 
-    def read(self, text: str) -> list[Rule]:
-        for self.line, statement in self.statements(text):
+    def read(self, text: str) -> None:
+        for line, statement in self.statements(text):
+            self.line = line
             opening, colon, body = statement.partition(":")
             keyword, *names = opening.split() or [":"]
-            self.check("keyword", keyword, ("format", "class", "allow", *_FIELDS))
+            self.check("keyword", keyword, ("format", "class", *ACTIONS, *_FIELDS))
             if keyword == "format":
                 self.check_version(" ".join([*names, body]).strip())
             elif not colon:
@@ -98,13 +121,13 @@ class _Reader:
                 self.finish_rule()
                 self.define(keyword, names, body)
         self.finish_rule()
-        return list(self.rules.values())
 
     def statements(self, text: str) -> list[tuple[int, str]]:
         """Lines without comments. One that starts with `and` or `or` continues the last."""
         statements: list[tuple[int, str]] = []
         for number, line in enumerate(text.split("\n"), 1):
-            code = _CODE.match(line)[0].strip()  # type: ignore[index]
+            # Japanese input methods make these hard to tell from their ASCII twins.
+            code = _CODE.match(line.translate(_WIDE_SYNTAX))[0].strip()  # type: ignore[index]
             if statements and code.split()[:1] in (["and"], ["or"]):
                 statements[-1] = statements[-1][0], f"{statements[-1][1]} {code}"
             elif code:
@@ -119,14 +142,18 @@ class _Reader:
         if len(names) != 1 or not re.fullmatch(r"[\w-]+", names[0]):
             self.fail(f"expected '{keyword} NAME:', with a name of letters, digits and hyphens")
         name = names[0]
-        if name in (self.classes if keyword == "class" else self.rules):
+        if name in (self.own_classes if keyword == "class" else self.rules):
             self.fail(f"'{name}' is already defined")
         if keyword == "class":
             self.classes[name] = self.condition(body)
+            self.own_classes.add(name)
         elif body.strip():
             self.fail("a rule's 'from:' and 'to:' each go on a line of their own")
         else:
-            self.rule = self.rules[name] = Rule(name, self.line)
+            weight = DEFAULT_WEIGHT if keyword == "prefer" else 0.0
+            self.rule = self.rules[name] = Rule(
+                keyword, name, self.source, self.line, weight=weight
+            )
 
     def read_field(self, keyword: str, names: list[str], body: str) -> None:
         if self.rule is None or names:
@@ -134,10 +161,20 @@ class _Reader:
         if keyword == "between":
             self.rule.between.append(self.between(body.strip()))
             return
+        if keyword == "weight":
+            self.rule.weight = self.weight(body.strip(), self.rule)
+            return
         side = "dependent" if keyword == "from" else "head"
         if getattr(self.rule, side) is not None:
             self.fail(f"a second '{keyword}:'; join the conditions with 'and' or 'or'")
         setattr(self.rule, side, self.condition(body))
+
+    def weight(self, body: str, rule: Rule) -> float:
+        if rule.action != "prefer":
+            self.fail("only a 'prefer' rule has a weight")
+        if not re.fullmatch(r"[+-]?[0-9]+(?:\.[0-9]+)?", body) or abs(float(body)) > MAX_WEIGHT:
+            self.fail(f"a weight is a number from -{MAX_WEIGHT:g} to {MAX_WEIGHT:g}, not '{body}'")
+        return float(body)
 
     def finish_rule(self) -> None:
         rule, self.rule = self.rule, None

@@ -18,6 +18,8 @@ class Word(NamedTuple):
 # Features from this one on do not name the word, and training never drops them.
 N_LEXICAL_FEATURES = 3
 N_FEATURES = 7
+# Two more, the surface and the tag with its form, serve only the published model.
+N_ALL_FEATURES = 9
 
 _BRACKETS = ["()", "「」", "『』", "“”", '""', "‘’", "【】", "[]", "〔〕", "〈〉", "《》", "{}", "〝〟", "≪≫", "〖〗"]  # fmt: skip
 _MARKS = {
@@ -109,10 +111,11 @@ def kind_of_tag(tag: str) -> int:
 
 
 def features(kind: int, word: Word) -> tuple[str, ...]:
-    """The N_FEATURES names under which the model keeps a word's embeddings."""
+    """The names under which a model keeps a word's embeddings. Each has its column's letter."""
     text, _, norm, tag, form = word
     is_closed_class = kind & (kinds.FUNCTION | kinds.PUNCTUATION) or "非自立" in tag
-    types = characters.character_types()
+    types = characters.character_types().data
+    first, last = types[min(ord(text[0]), 0xFFFF)], types[min(ord(text[-1]), 0xFFFF)]
     return (
         "n" + ("0" * min(len(norm), 5) if tag == tags.NUMERAL else norm),
         "f" + text[0],
@@ -120,5 +123,7 @@ def features(kind: int, word: Word) -> tuple[str, ...]:
         "t" + tag,
         "c" + tag[:2] + form,
         "w" + (text + tag if is_closed_class else ""),
-        f"s{types[min(ord(text[0]), 0xFFFF)]}{types[min(ord(text[-1]), 0xFFFF)]}{min(len(text), 4)}",
+        f"s{first}{last}{min(len(text), 4)}",
+        "x" + text,
+        "y" + tag + form[:3],
     )

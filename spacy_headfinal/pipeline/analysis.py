@@ -3,28 +3,36 @@
 import numpy as np
 
 from ..arrays import Array
-from ..grammar.matcher import Matcher
 from ..ja.words import N_LEXICAL_FEATURES
-from ..models.classifier import ArcInput, WordInput
-from ..trees.arcs import describe_arcs, widen_empty
+from ..models.inputs import ArcInput, WordInput
+from ..trees.arcs import describe_arcs
+from ..trees.beam import beam_heads
 from ..trees.grouping import choose_roles
-from ..trees.search import RULED_OUT, best_heads, marginals
+from ..trees.search import best_heads, marginals
 from .batch import Window
+from .choices import Choices
+from .fixed_arcs import FixedArcs
 from .labels import N_START_SCORES
+from .settings import Settings
 from .weights import Inventory
 
 
 class Analysis:
-    """Implements `models.classifier.Decisions`. Each step leaves its results as attributes."""
+    """Implements `models.inputs.Decisions`. Each step leaves its results as attributes."""
 
-    def __init__(self, window: Window, inventory: Inventory, matcher: Matcher) -> None:
+    def __init__(self, window: Window, inventory: Inventory, settings: Settings) -> None:
         self.window = window
         self.labels = inventory.labels
-        self.matcher = matcher
-        rows, vector_rows = window.batch.words.embedding_rows(window.types)
+        self.matcher = window.batch.matcher
+        self.settings = settings
+        self.forbidding: Array | None = None
+        self.fixed_arcs = FixedArcs(window) if window.batch.given.arcs else None
+        rows, further_rows, vector_rows = window.batch.words.embedding_rows(window.types)
         vectors = inventory.vectors.table.take(vector_rows, axis=0)
         self.words = WordInput(
             rows,
+            further_rows,
+            window.kinds,
             N_LEXICAL_FEATURES,
             vectors,
             _lengths(window.block_bounds),
@@ -34,10 +42,11 @@ class Analysis:
     def group(self, word_scores: Array) -> ArcInput | None:
         self.read_word_scores(word_scores)
         window, groups = self.window, self.window.groups
-        self.find_candidates()
+        self.choices = self.find_choices()
+        self.forbidding = self.choices.forbidding
         endings = window.types[groups.endings]
         arcs = describe_arcs(
-            self.candidates, groups.arc_bounds, groups.bounds, window.kinds, endings
+            self.choices.candidates, groups.arc_bounds, groups.bounds, window.kinds, endings
         )
         key_words = np.empty((len(endings), 3), np.int32)
         key_words[:, 0] = self.head_words
@@ -56,34 +65,29 @@ class Analysis:
 
     def read_word_scores(self, scores: Array) -> None:
         window, labels = self.window, self.labels
-        groups = window.form_groups(np.ascontiguousarray(scores[:, :N_START_SCORES]))
+        start_scores = np.ascontiguousarray(scores[:, :N_START_SCORES])
+        groups = window.form_groups(start_scores)
+        while self.fixed_arcs and self.fixed_arcs.add_boundary(start_scores[:, 0]):
+            groups = window.form_groups(start_scores)
         role_scores = np.ascontiguousarray(scores[:, labels.role_columns])
         self.roles, self.head_words = choose_roles(
             window.kinds, window.is_bound, groups.bounds, role_scores, labels.allowed_roles
         )
         self.pos = scores[:, labels.pos_columns].argmax(axis=1)
 
-    def find_candidates(self) -> None:
-        """Sets `candidates`, the arcs to score, and `scores`, which so far holds penalties."""
-        window, given = self.window, self.window.batch.given.candidates
-        self.candidates, possible = window.license_arcs(self.matcher)
-        # When no tree can be made of candidates, the grammar gives way first and the user last.
-        self.scores = np.where(possible, RULED_OUT, 2 * RULED_OUT)
-        if given:
-            names = window.given_names()
-            for bunsetsu, name in enumerate(names):
-                arcs = window.arcs_from(bunsetsu)
-                heads = names[bunsetsu + 1 : bunsetsu + 1 + arcs.stop - arcs.start]
-                wanted = [head in given.get(name, ()) for head in heads]
-                if any(wanted) and wanted != self.candidates[arcs].tolist():
-                    self.candidates[arcs] = wanted
-                    self.scores[arcs] = 1000 * RULED_OUT
-        widen_empty(self.candidates, possible, window.groups.arc_bounds)
+    def find_choices(self) -> Choices:
+        choices = Choices(self.window)
+        choices.steer(self.fixed_arcs.in_bunsetsu() if self.fixed_arcs else {})
+        choices.finish(three_candidates=self.settings.three_candidates)
+        return choices
 
     def attach(self, arc_scores: Array) -> Array:
-        groups = self.window.groups
-        self.scores[self.candidates] = arc_scores
-        self.heads = best_heads(self.scores, groups.arc_bounds, groups.piece_bounds)
+        groups, width = self.window.groups, self.settings.beam_width
+        self.scores = self.choices.scores(arc_scores)
+        problem = self.scores, groups.arc_bounds, groups.piece_bounds
+        # A beam could lose the only tree that obeys the user.
+        is_exact = not width or self.choices.is_steered
+        self.heads = best_heads(*problem) if is_exact else beam_heads(*problem, width)
         return self.heads
 
     def label(self, label_scores: Array) -> None:
@@ -97,11 +101,11 @@ class Analysis:
         groups = self.window.groups
         return marginals(self.scores, groups.arc_bounds, groups.piece_bounds)[0]
 
-    def head_probabilities(self) -> Array:
-        """For each bunsetsu, that of its chosen arc; -1 for a root."""
+    def of_chosen_arcs(self, values: Array) -> Array:
+        """For each bunsetsu, the value that its arc has among those for all arcs; -1 for a root."""
         distances = self.heads - np.arange(len(self.heads))
         arcs = np.where(distances, self.window.groups.arc_bounds[:-1] + distances - 1, -1)
-        return np.append(self.arc_probabilities().round(6), -1)[arcs]
+        return np.append(values, -1)[arcs]
 
 
 def _lengths(bounds: Array) -> Array:

@@ -6,9 +6,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..arrays import Array
-from ..grammar.matcher import UNMATCHED, Matcher
 from ..kinds import LINE_BREAK, PARAGRAPH_BREAK
-from ..trees.arcs import inside_fences
 from ..trees.from_words import bound_words
 from ..trees.grouping import Groups, group_words
 from ..trees.layout import lay_out
@@ -19,6 +17,7 @@ from .lexicon import Lexicon
 class Batch:
     def __init__(self, docs: Sequence[Doc], lexicon: Lexicon, *, hard_wrapped: bool) -> None:
         self.docs = docs
+        self.matcher = lexicon.matcher
         self.words = words = lexicon.read(docs)
         self.given = read_given(docs, words.doc_bounds, words.sentence_starts)
         quotes = words.unsettled_quotes()
@@ -64,25 +63,15 @@ class Window:
         )
         return self.groups
 
-    def match(self, matcher: Matcher) -> Array:
-        """For each arc, the first rule that matches it."""
-        bits = self.batch.words.pattern_bits.take(self.types, axis=0)
-        return matcher.match_arcs(bits, self.kinds, self.groups)
-
-    def license_arcs(self, matcher: Matcher) -> tuple[Array, Array]:
-        """For each arc, whether it is a candidate, and whether it respects the quotations."""
-        groups, layout = self.groups, self.batch.layout
-        possible = inside_fences(
-            self.positions, self.kinds, groups.bounds, groups.arc_bounds, layout.reach, layout.floor
-        )
-        return possible & (self.match(matcher) != UNMATCHED), possible
-
     def given_names(self) -> list[int]:
         """Each bunsetsu's name in `Given`, or -1. Those inside an aside have none of their own."""
         first = self.positions[self.groups.bounds[:-1]]
         return np.where(
             self.batch.layout.asides[first] < 0, self.batch.given.names[first], -1
         ).tolist()
+
+    def bunsetsu_of(self, word: int) -> int:
+        return int(self.groups.bounds.searchsorted(word, "right")) - 1
 
     def arcs_from(self, bunsetsu: int) -> slice:
         return slice(self.groups.arc_bounds[bunsetsu], self.groups.arc_bounds[bunsetsu + 1])

@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span
-from spacy.vocab import Vocab
 
 from ..files import write_bytes
 from ..models.vectors import WordVectors
 from .batch import Batch, Window
-from .given import SPANS_KEY, set_candidates
+from .choices import Choices
+from .given import SPANS_KEY, set_head_candidates
 from .labels import N_START_SCORES
 from .lexicon import Lexicon
 from .rule_files import GRAMMAR_FILE, Grammar
+from .settings import Settings
 
 
 class Licensed(NamedTuple):
@@ -26,17 +27,13 @@ class Licensed(NamedTuple):
 class CandidateGenerator:
     """Sets `span._.head_candidates` on each span of `doc.spans["bunsetsu"]`."""
 
-    def __init__(
-        self, vocab: Vocab, name: str, *, grammar: str | None = None, hard_wrapped: bool = False
-    ) -> None:
-        self.vocab = vocab
+    def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
-        self.grammar_path = grammar
-        self.hard_wrapped = hard_wrapped
+        self.settings = settings
 
     @cached_property
     def grammar(self) -> Grammar:
-        return Grammar.from_file(self.grammar_path)
+        return Grammar.from_paths(self.settings.grammar)
 
     @cached_property
     def _lexicon(self) -> Lexicon:
@@ -45,7 +42,7 @@ class CandidateGenerator:
     def __call__(self, doc: Doc) -> Doc:
         for span, candidates in list(self.license(doc)):
             if span._.head_candidates is None:
-                set_candidates(span, [head for head, _ in candidates])
+                set_head_candidates(span, [head for head, _ in candidates])
         return doc
 
     def license(self, doc: Doc) -> Iterator[tuple[Span, list[Licensed]]]:
@@ -54,12 +51,13 @@ class CandidateGenerator:
             raise ValueError(
                 f"{self.name} needs doc.spans['{SPANS_KEY}']; add headfinal_bunsetsu before it"
             )
-        window = Window(Batch([doc], self._lexicon, hard_wrapped=self.hard_wrapped))
+        window = Window(Batch([doc], self._lexicon, hard_wrapped=self.settings.hard_wrapped))
         if (window.batch.given.names[window.positions] < 0).any():
             raise ValueError(f"{self.name} needs every word to be in doc.spans['{SPANS_KEY}']")
         window.form_groups(np.zeros((len(window.positions), N_START_SCORES), np.float32))
         matcher = self.grammar.matcher
-        rules, (candidates, _) = window.match(matcher), window.license_arcs(matcher)
+        choices = Choices(window)
+        rules, candidates = choices.licensing, choices.candidates
         names = window.given_names()
         spans = {
             int(window.batch.given.names[s.start : s.end].max(initial=-1)): s
@@ -82,16 +80,16 @@ class CandidateGenerator:
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self.grammar.text.encode()
+        return self.grammar.base.text.encode()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "CandidateGenerator":
-        return self._adopt(Grammar(data.decode()))
+        return self._adopt(Grammar.from_files({GRAMMAR_FILE: data}))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         write_bytes(Path(path, GRAMMAR_FILE), self.to_bytes())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CandidateGenerator":
-        return self._adopt(Grammar.from_file(Path(path, GRAMMAR_FILE)))
+        return self._adopt(Grammar.from_folder(Path(path)))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_lexicon"}

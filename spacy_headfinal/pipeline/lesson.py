@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from ..arrays import NO, UNDECIDED, YES, Array
-from ..grammar.matcher import Matcher
-from ..models.classifier import ArcInput
+from ..models.inputs import ArcInput
 from ..trees.search import RULED_OUT, marginals
 from .analysis import Analysis
 from .batch import Window
+from .choices import Choices
 from .gold import Targets
+from .settings import Settings
 from .weights import Inventory
 
 
@@ -19,10 +20,13 @@ class Lesson(Analysis):
         self,
         window: Window,
         inventory: Inventory,
-        matcher: Matcher,
+        settings: Settings,
         targets: Targets,
+        *,
+        is_local: bool,
     ) -> None:
-        super().__init__(window, inventory, matcher)
+        super().__init__(window, inventory, settings)
+        self.is_local = is_local
         self.targets = targets
         self.loss = 0.0
         is_known = targets.bunsetsu_starts != UNDECIDED
@@ -52,8 +56,13 @@ class Lesson(Analysis):
     def conventions(self) -> Array:
         return self.targets.is_bare[self.head_words, None].astype(np.int32)
 
+    def find_choices(self) -> Choices:
+        """Rules that forbid or prefer steer a trained model, and have no say in its training."""
+        choices = Choices(self.window)
+        choices.finish(three_candidates=self.settings.three_candidates)
+        return choices
+
     def attach(self, arc_scores: Array) -> Array:
-        """The loss is the negative log probability of all trees that agree with the gold arcs."""
         groups, targets = self.window.groups, self.targets
         own = np.arange(len(groups.endings))
         bunsetsu_of = own.repeat(np.diff(groups.bounds))
@@ -64,20 +73,31 @@ class Lesson(Analysis):
         n_arcs = np.diff(groups.arc_bounds)
         is_known = (heads > own) & (heads - own <= n_arcs)
         self._arc_labels[~is_known] = 0
+        is_gold = np.zeros(groups.arc_bounds[-1], bool)
+        is_gold[(groups.arc_bounds[:-1] + heads - own - 1)[is_known]] = True
+        if self.is_local:
+            self._d_arcs = -1.0 * is_gold[self.choices.candidates]
+            self.loss += float(self._d_arcs @ arc_scores)
+        else:
+            self._d_arcs = self._tree_gradient(
+                arc_scores, is_gold, is_known.repeat(n_arcs), own.repeat(n_arcs)
+            )
+        return np.where(is_known, heads, own)
 
-        self.scores[self.candidates] = arc_scores
-        gold_arcs = (groups.arc_bounds[:-1] + heads - own - 1)[is_known]
-        agreeing = self.scores + RULED_OUT * is_known.repeat(n_arcs)
-        agreeing[gold_arcs] = self.scores[gold_arcs] * self.candidates[gold_arcs]
-        every, log_every = marginals(self.scores, groups.arc_bounds, groups.piece_bounds)
+    def _tree_gradient(
+        self, arc_scores: Array, is_gold: Array, is_known: Array, dependents: Array
+    ) -> Array:
+        """The loss is the negative log probability of all trees that agree with the gold arcs."""
+        groups, candidates = self.window.groups, self.choices.candidates
+        scores = self.choices.scores(arc_scores)
+        agreeing = np.where(is_gold, scores * candidates, scores + RULED_OUT * is_known)
+        every, log_every = marginals(scores, groups.arc_bounds, groups.piece_bounds)
         right, log_right = marginals(agreeing, groups.arc_bounds, groups.piece_bounds)
-        # A bunsetsu whose gold head is no candidate would push all its scores down without end.
-        gradient, dependents = (every - right)[self.candidates], own.repeat(n_arcs)[self.candidates]
-        is_balanced = abs(np.bincount(dependents, gradient, len(own))) < 1e-4
-        self._d_arcs = gradient * is_balanced[dependents]
         # Whole penalties, which come of gold arcs that cross, are no part of the loss.
         self.loss += math.remainder(log_every - log_right, RULED_OUT)
-        return np.where(is_known, heads, own)
+        # A bunsetsu whose gold head is no candidate would push all its scores down without end.
+        gradient, dependents = (every - right)[candidates], dependents[candidates]
+        return gradient * (abs(np.bincount(dependents, gradient)) < 1e-4)[dependents]
 
     def label(self, label_scores: Array) -> None:
         self._d_labels = self._classify(label_scores, self._arc_labels, self.labels.arc_ids)

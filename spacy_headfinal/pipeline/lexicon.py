@@ -25,7 +25,7 @@ _MIXERS = np.array(
     np.uint64,
 )
 _OPENING_QUOTE, _CLOSING_QUOTE = range(2)
-_KIND, _VECTOR, _FEATURES = 0, 1, slice(2, None)
+_KIND, _VECTOR, _FEATURES = 0, 1, slice(2, 2 + japanese.N_FEATURES)
 
 
 class Words(NamedTuple):
@@ -47,10 +47,10 @@ class Words(NamedTuple):
     def unsettled_quotes(self) -> Array:
         return (self.kinds & (OPENER | CLOSER) == OPENER | CLOSER).nonzero()[0]
 
-    def embedding_rows(self, types: Array) -> tuple[Array, Array]:
-        """The rows of each type's features and of its word vector."""
+    def embedding_rows(self, types: Array) -> tuple[Array, Array, Array]:
+        """The rows of each type's usual features, of its further ones, and of its word vector."""
         rows = self.table.take(types, axis=0)
-        return np.ascontiguousarray(rows[:, _FEATURES]), rows[:, _VECTOR]
+        return np.ascontiguousarray(rows[:, _FEATURES]), rows[:, _FEATURES.stop :], rows[:, _VECTOR]
 
 
 class Lexicon:
@@ -59,7 +59,7 @@ class Lexicon:
     def __init__(
         self, matcher: Matcher, feature_rows: Mapping[str, int], vectors: WordVectors
     ) -> None:
-        self._matcher = matcher
+        self.matcher = matcher
         self._feature_rows = feature_rows
         self._vectors = vectors
         self._tagger = Tagger()
@@ -68,8 +68,8 @@ class Lexicon:
 
     def _reset(self) -> None:
         self._types: dict[int, int] = {}
-        self._table = Table(2 + japanese.N_FEATURES, np.int32)
-        self._pattern_bits = Table(self._matcher.n_bytes, np.uint8)
+        self._table = Table(2 + japanese.N_ALL_FEATURES, np.int32)
+        self._pattern_bits = Table(self.matcher.n_bytes, np.uint8)
         self._add([japanese.OPENING_QUOTE, japanese.CLOSING_QUOTE])
 
     def read(self, docs: Sequence[Doc]) -> Words:
@@ -120,7 +120,7 @@ class Lexicon:
             np.int32,
         )
         rows[:, _VECTOR] = self._vectors.find([get_string_id(word.norm) for _, word in described])
-        bits = b"".join([self._matcher.match_word(*word) for _, word in described])
+        bits = b"".join([self.matcher.match_word(*word) for _, word in described])
         self._table.extend(rows)
         self._pattern_bits.extend(np.frombuffer(bits, np.uint8).reshape(len(words), -1))
 

@@ -1,15 +1,14 @@
 """The `headfinal_parser` component."""
 
 import threading
-from collections import Counter
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.attrs import DEP, HEAD, ORTH, POS
+from spacy.attrs import DEP, HEAD, POS
 from spacy.language import Language
-from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
@@ -19,25 +18,21 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from .. import ja, stored
 from ..arrays import Array
 from ..files import write_bytes
-from ..ja import words as japanese
-from ..models.classifier import Sizes
-from ..models.vectors import WordVectors
-from ..trees.arcs import N_ARC_VALUES
-from . import weights
+from ..models.classifier import is_local
+from . import notes, weights
 from .analysis import Analysis
 from .batch import Batch, Window
-from .gold import align_gold, has_bare_arcs, read_gold
-from .labels import Labels
+from .gold import align_gold
+from .inventory import collect_features, collect_labels, layer_sizes
 from .lesson import Lesson
-from .lexicon import Lexicon, read_word
+from .lexicon import Lexicon
 from .noun_chunks import noun_chunks
-from .probabilities import clear_probabilities, write_probabilities
-from .rule_files import GRAMMAR_FILE, Grammar
-from .tagger import TAGGED_ATTRS, Tagger, fill_missing
+from .rule_files import Grammar, RuleText, user_files
+from .settings import BUNDLED, Settings
+from .tagger import fill_missing
 from .trees import Trees, analyse, gather_trees
 from .weights import Inventory
 
-BUNDLED = "bundled"
 FORMAT_VERSION = 1
 # Docs are read in groups of about this many words, however many the caller's batch holds.
 _WORDS_IN_BATCH = {"cpu": 20_000, "gpu": 400_000}
@@ -49,7 +44,7 @@ class Prediction(NamedTuple):
     tagged: dict[int, Array]
 
 
-class _Loaded(NamedTuple):
+class Loaded(NamedTuple):
     inventory: Inventory
     grammar: Grammar
     lexicon: Lexicon
@@ -64,75 +59,89 @@ class HeadFinalParser(TrainablePipe):
         self,
         vocab: Vocab,
         model: Model,
-        name: str = "headfinal_parser",
-        *,
-        weights: str | None = BUNDLED,
-        grammar: str | None = None,
-        hard_wrapped: bool = False,
-        probabilities: bool = False,
-        learn_rate_scale: float = 1.0,
+        name: str,
+        settings: Settings,
         scorer: Callable[..., dict[str, Any]] | None = None,
     ) -> None:
-        """`weights` and `grammar` are read at first need, so that loading can replace them."""
+        """The files that `settings` names are read at first need, so loading can replace them."""
         self.vocab = vocab
         self.model = model
         self.name = name
+        self.settings = settings
         self.scorer = scorer
-        self.cfg = {"weights": weights, "grammar": grammar, "learn_rate_scale": learn_rate_scale}
-        self.hard_wrapped = hard_wrapped
-        self.probabilities = probabilities
+        self.cfg: dict[str, Any] = {}
         # On the Vocab, so that Docs rebuilt from bytes (as with n_process) have them too.
         vocab.get_noun_chunks = noun_chunks
         self._lock = threading.Lock()
-        self._loaded: _Loaded | None = None
+        self._loaded: Loaded | None = None
 
     @property
-    def loaded(self) -> _Loaded:
+    def loaded(self) -> Loaded:
         with self._lock:
             if self._loaded is None:
-                folder = self.cfg["weights"]
+                folder = self.settings.weights
                 if folder is None:
                     raise ValueError(f"{self.name} has no weights; initialize it or load it")
-                inventory = weights.read(
-                    self.model, ja.WEIGHTS if folder == BUNDLED else Path(folder)
-                )
-                self._adopt(inventory, Grammar.from_file(self.cfg["grammar"]))
+                path = ja.WEIGHTS if folder == BUNDLED else Path(folder)
+                self.adopt(weights.read(self.model, path), self.grammar)
         assert self._loaded is not None
         return self._loaded
 
-    def _adopt(self, inventory: Inventory, grammar: Grammar) -> None:
+    @property
+    def grammar(self) -> Grammar:
+        if self._loaded is not None:
+            return self._loaded.grammar
+        return Grammar.from_paths(self.settings.grammar, self.settings.rules)
+
+    def adopt(self, inventory: Inventory, grammar: Grammar) -> None:
         _add_strings(self.vocab, inventory.labels.relations)
         lexicon = Lexicon(grammar.matcher, inventory.feature_rows, inventory.vectors)
-        self._loaded = _Loaded(inventory, grammar, lexicon)
+        self._loaded = Loaded(inventory, grammar, lexicon)
 
     @property
     def labels(self) -> tuple[str, ...]:
         """spaCy asks for these before it loads a saved pipeline, so they must not force a load."""
         if self._loaded is not None:
             return self._loaded.inventory.labels.relations
-        return weights.read_labels(ja.WEIGHTS).relations if self.cfg["weights"] == BUNDLED else ()
+        return weights.read_labels(ja.WEIGHTS).relations if self.settings.weights == BUNDLED else ()
+
+    def add_rules(self, rules: str | Path) -> None:
+        """Add rules, as text or from a file. A string on one line is a file's name."""
+        is_text = isinstance(rules, str) and "\n" in rules
+        added = RuleText(str(rules), "rules") if is_text else RuleText.read(rules)
+        inventory, grammar, _ = self.loaded
+        self.adopt(inventory, Grammar(grammar.base, (*grammar.additions, added)))
+
+    def clear_rules(self) -> None:
+        """Remove all rules but the grammar's own."""
+        inventory, grammar, _ = self.loaded
+        self.adopt(inventory, Grammar(grammar.base))
 
     def read(self, docs: Sequence[Doc]) -> Batch:
-        return Batch(docs, self.loaded.lexicon, hard_wrapped=self.hard_wrapped)
+        return Batch(docs, self.loaded.lexicon, hard_wrapped=self.settings.hard_wrapped)
+
+    def begin(self, window: Window) -> Analysis:
+        return self.analysis_type(window, self.loaded.inventory, self.settings)
 
     def analyse(self, batch: Batch) -> Iterator[Analysis]:
-        inventory, grammar, _ = self.loaded
-        return analyse(
-            batch, self.model, lambda window: self.analysis_type(window, inventory, grammar.matcher)
-        )
+        return analyse(batch, self.model, self.begin)
 
     def predict(self, docs: Iterable[Doc]) -> Prediction:
         batch = self.read(list(docs) or [Doc(self.vocab)])
-        trees = gather_trees(batch, self.analyse(batch), with_probabilities=self.probabilities)
+        trees = gather_trees(
+            batch, self.analyse(batch), with_probabilities=self.settings.probabilities
+        )
         return Prediction(batch.words.doc_bounds.tolist(), trees, batch.words.tagged)
 
     def set_annotations(self, docs: Iterable[Doc], prediction: Prediction) -> None:
+        docs = list(docs)
         bounds, trees, tagged = prediction
         columns = np.empty((len(trees.heads), 3), np.uint64)
         columns[:, 0] = (trees.heads - np.arange(len(columns))).view(np.uint64)
         columns[:, 1], columns[:, 2] = trees.deps, trees.pos
         vocab = self.vocab
         for number, doc in enumerate(docs):
+            words = slice(bounds[number], bounds[number + 1])
             if number in tagged:
                 fill_missing(doc, tagged[number])
             if doc.vocab is not vocab:  # as when this component was sourced from another pipeline
@@ -141,11 +150,14 @@ class HeadFinalParser(TrainablePipe):
                 _add_strings(vocab, self.labels)
             doc.noun_chunks_iterator = vocab.get_noun_chunks
             if len(doc):
-                doc.from_array([HEAD, DEP, POS], columns[bounds[number] : bounds[number + 1]])
+                doc.from_array([HEAD, DEP, POS], columns[words])
             if doc.user_data:
-                clear_probabilities(doc)
+                notes.clear_notes(doc)
             if trees.probabilities is not None:
-                write_probabilities(doc, trees.probabilities[bounds[number] : bounds[number + 1]])
+                notes.write_probabilities(doc, trees.probabilities[words])
+        for word, rule in trees.overruled.items():
+            number = bisect_right(bounds, word) - 1
+            docs[number][word - bounds[number]]._.overruled_rule = rule
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in _in_batches(stream, batch_size, _WORDS_IN_BATCH[self.model.ops.device_type]):
@@ -169,29 +181,30 @@ class HeadFinalParser(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "HeadFinalParser.update")
-        if not examples:
-            return losses
+        lesson = self.make_lesson(examples) if examples else None
+        if lesson is not None:
+            set_dropout_rate(self.model, drop)
+            _, backprop = self.model.begin_update(lesson)
+            backprop(lesson.gradients)
+            if sgd not in (None, False):
+                self.finish_update(sgd)
+            losses[self.name] += lesson.loss
+        return losses
+
+    def make_lesson(self, examples: Sequence[Example]) -> Lesson | None:
         window = Window(self.read([example.predicted for example in examples]))
         if not len(window.positions):
-            return losses
-        inventory, grammar, _ = self.loaded
+            return None
+        inventory = self.loaded.inventory
         targets = align_gold(examples, window, has_labels=inventory.labels.names_arcs)
-        inventory.labels.check(
-            targets.roles, targets.pos, targets.labels, examples[0].reference.vocab.strings
-        )
-        lesson = Lesson(window, inventory, grammar.matcher, targets)
-        set_dropout_rate(self.model, drop)
-        _, backprop = self.model.begin_update(lesson)
-        backprop(lesson.gradients)
-        if sgd not in (None, False):
-            self.finish_update(sgd)
-        losses[self.name] += lesson.loss
-        return losses
+        strings = examples[0].reference.vocab.strings
+        inventory.labels.check(targets.roles, targets.pos, targets.labels, strings)
+        return Lesson(window, inventory, self.settings, targets, is_local=is_local(self.model))
 
     def finish_update(self, sgd: Optimizer) -> None:
         """Our layers start from nothing, so they need a higher rate than a pretrained encoder."""
         rate = sgd.learn_rate
-        sgd.learn_rate = rate * self.cfg["learn_rate_scale"]
+        sgd.learn_rate = rate * self.settings.learn_rate_scale
         try:
             self.model.finish_update(sgd)
         finally:
@@ -213,61 +226,49 @@ class HeadFinalParser(TrainablePipe):
         """
         validate_get_examples(get_examples, "HeadFinalParser.initialize")
         examples = list(get_examples())
-        labels = _collect_labels([example.reference for example in examples])
+        labels = collect_labels([example.reference for example in examples])
         if labels is None:
-            if self._loaded is None and self.cfg["weights"] is None:
-                raise ValueError(
-                    f"{self.name} needs examples with heads and relations to learn from"
-                )
+            if self._loaded is None and self.settings.weights is None:
+                raise ValueError(f"{self.name} needs examples with trees to learn from")
             return
-        table = WordVectors.empty()
-        if vectors is not None:
-            path = ja.WEIGHTS / weights.VECTORS_FILE if vectors == BUNDLED else Path(vectors)
-            table = WordVectors.from_bytes(path.read_bytes(), path)
-        counts = _count_features([example.predicted for example in examples])
-        features = sorted(feature for feature, count in counts.items() if count >= min_count)
-        sizes = Sizes(
-            len(features) + 1,
-            table.table.shape[1],
-            labels.pos_columns.stop,
-            N_ARC_VALUES,
-            len(labels.arcs),
-            [example.predicted for example in examples[:10]],
-        )
-        self.model.initialize(Y=sizes)
-        grammar = self._loaded.grammar if self._loaded else Grammar.from_file(self.cfg["grammar"])
-        self._adopt(Inventory(features, labels, table), grammar)
+        docs = [example.predicted for example in examples]
+        columns = collect_features(docs, min_count, further=is_local(self.model))
+        features = [feature for column in columns for feature in column]
+        inventory = Inventory(features, labels, weights.read_vectors(vectors))
+        self.model.initialize(Y=layer_sizes(inventory, columns, docs[:10]))
+        self.adopt(inventory, self.grammar)
 
-    def _dump(self) -> dict[str, bytes]:
+    def _files(self) -> dict[str, bytes]:
         inventory, grammar, _ = self.loaded
-        return {**weights.dump(self.model, inventory), GRAMMAR_FILE: grammar.text.encode()}
+        return {**weights.dump(self.model, inventory), **grammar.to_files()}
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return stored.pack("parser", FORMAT_VERSION, {"files": self._dump()})
+        return stored.pack("parser", FORMAT_VERSION, {"files": self._files()})
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "HeadFinalParser":
         files = stored.unpack(data, "parser", FORMAT_VERSION)["files"]
-        self._adopt(weights.restore(self.model, files), Grammar(files[GRAMMAR_FILE].decode()))
+        self.adopt(weights.restore(self.model, files), Grammar.from_files(files))
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        for name, data in self._dump().items():
+        files = self._files()
+        for name, data in files.items():
             write_bytes(Path(path, name), data)
+        for older in user_files(Path(path)):
+            if older.name not in files:
+                older.unlink()
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "HeadFinalParser":
-        grammar = Grammar.from_file(Path(path, GRAMMAR_FILE))
-        self._adopt(weights.read(self.model, Path(path)), grammar)
+        grammar = Grammar.from_folder(Path(path))
+        self.adopt(weights.read(self.model, Path(path)), grammar)
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = self._loaded and (self._loaded.inventory, self._loaded.grammar)
-        settings = self.cfg, self.hard_wrapped, self.probabilities, self.scorer
-        return type(self), (self.vocab, self.model, self.name), (*settings, parts)
+        arguments = self.vocab, self.model, self.name, self.settings, self.scorer
+        return type(self), arguments, self._loaded and self._loaded[:2]
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.cfg, self.hard_wrapped, self.probabilities, self.scorer, parts = state
-        if parts:
-            self._adopt(*parts)
+    def __setstate__(self, state: tuple[Inventory, Grammar]) -> None:
+        self.adopt(*state)
 
 
 def _add_strings(vocab: Vocab, labels: Iterable[str]) -> None:
@@ -285,36 +286,3 @@ def _in_batches(docs: Iterable[Doc], most_docs: int, most_words: int) -> Iterato
             batch, words = [], 0
     if batch:
         yield batch
-
-
-def _collect_labels(references: list[Doc]) -> Labels | None:
-    roles, pos, arcs = set(), set(), set()
-    for gold in map(read_gold, [doc for doc in references if not has_bare_arcs(doc)] or references):
-        roles.update(gold.roles.tolist())
-        pos.update(gold.pos.tolist())
-        arcs.update(gold.labels.tolist())
-    if not (roles | arcs) - {0}:
-        return None
-    vocab = references[0].vocab
-    return Labels.from_sets(
-        {vocab.strings[role] for role in roles if role},
-        {POS_NAMES[tag] for tag in pos if tag},
-        {vocab.strings[arc] for arc in arcs if arc},
-    )
-
-
-def _count_features(docs: list[Doc]) -> Counter[str]:
-    tagger = Tagger()
-    types: Counter[tuple[int, ...]] = Counter()
-    for doc in docs:
-        attrs = doc.to_array([ORTH, *TAGGED_ATTRS])
-        if not doc.has_annotation("TAG", require_complete=True):
-            attrs[:, 1:] = tagger.tag_words(doc)
-        types.update(map(tuple, attrs.tolist()))
-    counts: Counter[str] = Counter()
-    for hashes, count in types.items():
-        for feature in japanese.features(
-            *japanese.describe(read_word(hashes, docs[0].vocab.strings))
-        ):
-            counts[feature] += count
-    return counts

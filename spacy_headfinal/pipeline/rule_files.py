@@ -1,11 +1,13 @@
-"""A grammar: the text of a rule file, which is what gets stored, and its compiled form."""
+"""A grammar with a user's rules: the text of the files, which is what gets stored, and a matcher."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import ja
 from ..files import read_lines
 from ..grammar.matcher import Matcher, levels
-from ..grammar.syntax import Language, parse_rules
+from ..grammar.syntax import Language, RuleError, parse_rules
 from ..ja import characters, tags
 
 GRAMMAR_FILE = "grammar.rules"
@@ -18,16 +20,56 @@ _JAPANESE = Language(
 )
 
 
-class Grammar:
-    def __init__(self, text: str, source: str = "the stored grammar") -> None:
-        self.text = text
-        self.matcher = Matcher(parse_rules(text, source, _JAPANESE))
+class RuleText(NamedTuple):
+    text: str
+    source: str
 
     @classmethod
-    def from_file(cls, path: str | Path | None) -> "Grammar":
-        """The built-in grammar if `path` is None."""
-        path = ja.GRAMMAR if path is None else path
+    def read(cls, path: str | Path) -> "RuleText":
         return cls("".join(read_lines(path)), str(path))
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return Grammar, (self.text,)
+
+class Grammar:
+    def __init__(self, base: RuleText, additions: Sequence[RuleText] = ()) -> None:
+        """Each of the `additions` may use the classes of the base."""
+        self.base = base
+        self.additions = tuple(
+            {added.text: added for added in additions}.values()
+        )  # each text once
+        classes, self.base_rules = parse_rules(*base, _JAPANESE)
+        self.user_rules = []
+        for added in self.additions:
+            if not (rules := parse_rules(*added, _JAPANESE, classes).rules):
+                raise RuleError(f"{added.source}: holds no rule")
+            self.user_rules += rules
+        self.matcher = Matcher(self.base_rules, self.user_rules)
+
+    @classmethod
+    def from_paths(cls, grammar: str | None, rules: str | None = None) -> "Grammar":
+        """The built-in grammar if `grammar` is None."""
+        return cls(RuleText.read(grammar or ja.GRAMMAR), [RuleText.read(rules)] if rules else [])
+
+    def to_files(self) -> dict[str, bytes]:
+        texts = (self.base, *self.additions)
+        return {_file_name(number): added.text.encode() for number, added in enumerate(texts)}
+
+    @classmethod
+    def from_files(cls, files: dict[str, bytes]) -> "Grammar":
+        names = [name for name in map(_file_name, range(len(files))) if name in files]
+        base, *additions = (RuleText(files[name].decode(), name) for name in names)
+        return cls(base, additions)
+
+    @classmethod
+    def from_folder(cls, folder: Path) -> "Grammar":
+        return cls(RuleText.read(folder / GRAMMAR_FILE), [*map(RuleText.read, user_files(folder))])
+
+    def __reduce__(self) -> tuple[type, tuple[RuleText, Sequence[RuleText]]]:
+        return Grammar, (self.base, self.additions)
+
+
+def _file_name(number: int) -> str:
+    return f"user-{number:03}.rules" if number else GRAMMAR_FILE
+
+
+def user_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("user-[0-9][0-9][0-9].rules"))

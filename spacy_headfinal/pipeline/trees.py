@@ -36,6 +36,7 @@ class Trees(NamedTuple):
     deps: Array
     pos: Array
     probabilities: Array | None  # of the arc from a bunsetsu's head word, else -1
+    overruled: dict[int, str]  # by head word: the forbidding rule that its arc breaks
 
 
 def analyse(batch: Batch, model: Model, begin: Callable[[Window], Kind]) -> Iterator[Kind]:
@@ -68,6 +69,7 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabiliti
     deps = np.zeros(len(heads), np.uint64)
     pos = np.full(len(heads), PUNCT, np.uint64)
     probabilities = np.full(len(heads), -1.0) if with_probabilities else None
+    overruled: dict[int, str] = {}
     for analysis in analyses:
         positions, bounds = analysis.window.positions, analysis.window.groups.bounds
         relations = analysis.labels.role_ids[analysis.roles]
@@ -82,7 +84,17 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabiliti
         owners[positions] = positions[analysis.head_words].repeat(bounds[1:] - bounds[:-1])
         if probabilities is not None:
             probabilities[positions] = -1
-            probabilities[positions[analysis.head_words]] = analysis.head_probabilities()
+            probabilities[positions[analysis.head_words]] = analysis.of_chosen_arcs(
+                analysis.arc_probabilities().round(6)
+            )
+        for word in overruled.keys() & positions.tolist() if overruled else ():
+            del overruled[word]
+        if analysis.forbidding is not None:
+            broken = analysis.of_chosen_arcs(analysis.forbidding)
+            for bunsetsu in (broken >= 0).nonzero()[0]:
+                overruled[positions[analysis.head_words[bunsetsu]]] = analysis.matcher.rules[
+                    broken[bunsetsu]
+                ].name
     ways = to_words.join_trees(
         heads,
         owners,
@@ -100,4 +112,4 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabiliti
             words = (layout.kinds & kind != 0) & ~layout.is_read
             pos[words] = tag
             deps[words & (ways != to_words.ROOT)] = relation
-    return Trees(heads, deps, pos, probabilities)
+    return Trees(heads, deps, pos, probabilities, overruled)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from thinc.api import Model
 
-from .. import stored
+from .. import ja, stored
 from ..models.vectors import WordVectors
 from .labels import Labels
+from .settings import BUNDLED
 
 FORMAT_VERSION = 1
 CLASSIFIER_FILE = "classifier"
@@ -65,3 +66,10 @@ def read_labels(folder: Path) -> Labels:
     return Labels(
         **stored.unpack(source.read_bytes(), "classifier", FORMAT_VERSION, source)["labels"]
     )
+
+
+def read_vectors(name: str | None) -> WordVectors:
+    if name is None:
+        return WordVectors.empty()
+    path = ja.WEIGHTS / VECTORS_FILE if name == BUNDLED else Path(name)
+    return WordVectors.from_bytes(path.read_bytes(), path)

@@ -51,12 +51,24 @@ def widen_empty(candidates: Array, fallback: Array, arc_bounds: Array) -> None:
 
 
 @compiled
+def keep_three(candidates: Array, arc_bounds: Array) -> None:
+    """Keep each bunsetsu's nearest, second nearest and farthest candidates."""
+    for dependent in range(len(arc_bounds) - 1):
+        count = farthest = 0
+        for arc in range(arc_bounds[dependent], arc_bounds[dependent + 1]):
+            if candidates[arc]:
+                if count > 2:
+                    candidates[farthest] = False
+                count, farthest = count + 1, arc
+
+
+@compiled
 def describe_arcs(
     candidates: Array, arc_bounds: Array, bounds: Array, kinds: Array, ending_types: Array
-) -> tuple[Array, Array, Array]:
-    """The dependent, the head and the feature values of each candidate arc."""
+) -> tuple[Array, Array, Array, Array]:
+    """The dependent, head and feature values of each candidate arc; the kinds in each bunsetsu."""
     size = len(bounds) - 1
-    contents = np.zeros(size, np.int64)
+    contents = np.zeros(size, np.int32)
     depths = np.zeros(size + 1, np.int64)
     for bunsetsu in range(size):
         depths[bunsetsu + 1] = depths[bunsetsu]
@@ -95,4 +107,4 @@ def describe_arcs(
             topics += contents[head] & TOPIC != 0
             predicates += contents[head] & PREDICATE != 0
             repeats += is_alike
-    return dependents, heads, features
+    return dependents, heads, features, contents

@@ -5,7 +5,10 @@ sum over its arcs. In the chart, cell [i, j] stands for the bunsetsu i to j with
 it splits into j's leftmost dependent k with its subtree [i, k], and the rest, [k + 1, j].
 """
 
+import heapq
 import math
+from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
@@ -14,6 +17,7 @@ from .grouping import MAX_BUNSETSU
 
 # The score of an arc that is no candidate. It is finite so that a tree always exists.
 RULED_OUT = -1e4
+_Pairs = tuple[tuple[int, int], ...]
 
 
 @compiled
@@ -116,3 +120,31 @@ def marginals(scores: Array, arc_bounds: Array, piece_bounds: Array) -> tuple[Ar
                         usage[split + 1, last] += share
                         probabilities[arcs[split] + last - split - 1] += share
     return probabilities, log_total
+
+
+def ranked_trees(scores: Array, arc_bounds: Array) -> Iterator[tuple[float, list[int]]]:
+    """The log probability and heads of every tree of one piece, best first.
+
+    `arc_bounds` has an entry for each of its bunsetsu. The chart tells exactly how much each
+    split costs, so a best-first search over half-built trees never strays.
+    """
+    size = len(arc_bounds)
+    chart = np.empty((size, size))
+    _fill_chart(chart, scores, arc_bounds, True)
+    log_total = chart[0, -1]
+    _fill_chart(chart, scores, arc_bounds, False)
+    order = count(0, -1)  # among equals the newest goes first, which finishes a tree soonest
+    # The cost so far, the cells still to split, and the arcs so far.
+    agenda: list[tuple[float, int, _Pairs, _Pairs]] = [(0.0, 0, ((0, size - 1),), ())]
+    while agenda:
+        cost, _, cells, arcs = heapq.heappop(agenda)
+        if not cells:
+            yield chart[0, -1] - cost - log_total, [head for _, head in sorted(arcs)] + [size - 1]
+            continue
+        first, last = cells[-1]
+        if first == last:
+            heapq.heappush(agenda, (cost, next(order), cells[:-1], arcs))
+        for split in range(first, last):
+            more = chart[first, last] - _join(chart, scores, arc_bounds, first, split, last)
+            halves = (*cells[:-1], (first, split), (split + 1, last))
+            heapq.heappush(agenda, (cost + more, next(order), halves, (*arcs, (split, last))))

@@ -1,0 +1,115 @@
+"""From word vectors to bunsetsu vectors, and from those to the scores of arcs and labels."""
+
+from typing import Any
+
+from thinc.api import Model
+
+from .inputs import ArcInput, WordInput
+from .layers import Backprop, Context, Dense, Embeddings, Tensor, add_rows
+
+
+def BunsetsuEncoder(depth: int) -> Model:
+    """(word vectors, ArcInput) to (bunsetsu, width), from three key words and the mean."""
+    layers = [Dense(dropout=True), Context(depth), Embeddings()]
+    return Model("bunsetsu_encoder", _encode_bunsetsu, init=_init_bunsetsu_encoder, layers=layers)
+
+
+def _init_bunsetsu_encoder(model: Model, X: Any = None, Y: Any = None) -> None:
+    model.layers[0].initialize(4 * X, X)
+    model.layers[1].initialize(X)
+    model.layers[2].initialize(2, X)
+
+
+def _encode_bunsetsu(
+    model: Model, inputs: tuple[Tensor, ArcInput], is_train: bool
+) -> tuple[Tensor, Backprop]:
+    (words, arcs), (mix, context, convention) = inputs, model.layers
+    ops: Any = model.ops
+    width = words.shape[1]
+    keys = words.take(arcs.key_words.ravel(), axis=0).reshape(-1, 3 * width)
+    X, back_mix = mix(ops.xp.hstack((keys, ops.reduce_mean(words, arcs.sizes))), is_train)
+    shift, back_convention = convention(arcs.conventions, is_train)
+    X += shift
+    Y, back_context = context((X, arcs.lengths), is_train)
+
+    def backprop(dY: Tensor) -> Tensor:
+        dX = back_context(dY)
+        back_convention(dX)
+        d_parts = back_mix(dX)
+        d_words = ops.backprop_reduce_mean(ops.as_contig(d_parts[:, 3 * width :]), arcs.sizes)
+        add_rows(model, d_words, arcs.key_words.ravel(), d_parts[:, : 3 * width].reshape(-1, width))
+        return d_words
+
+    return Y, backprop
+
+
+def ArcScorer() -> Model:
+    """(bunsetsu vectors, ArcInput, WordInput) to (arcs,).
+
+    The hidden layer adds the two ends, their product (which can see that two conjuncts are
+    alike), and what lies between them.
+    """
+    layers = [Dense(), Dense(), Embeddings(), Dense()]
+    return Model("arc_scorer", _score_arcs, init=_init_arc_scorer, layers=layers)
+
+
+def _init_arc_scorer(model: Model, X: Any = None, Y: Any = None) -> None:
+    (width, sizes), (as_dependent, as_head, between, output) = X, model.layers
+    as_dependent.initialize(width, 2 * Y)
+    as_head.initialize(width, 2 * Y)
+    between.initialize(sizes.arc_rows, Y)
+    output.initialize(Y, 1)
+
+
+def _score_arcs(
+    model: Model, inputs: tuple[Tensor, ArcInput, WordInput], is_train: bool
+) -> tuple[Tensor, Backprop]:
+    (bunsetsu, arcs, _), (as_dependent, as_head, between, output) = inputs, model.layers
+    xp: Any = model.ops.xp
+    dependents, back_dependents = as_dependent(bunsetsu, is_train)
+    heads, back_heads = as_head(bunsetsu, is_train)
+    hidden, back_between = between(arcs.features, is_train)
+    half = hidden.shape[1]
+    left, right = dependents[:, half:][arcs.dependents], heads[:, half:][arcs.heads]
+    hidden += left * right
+    hidden += dependents[:, :half][arcs.dependents]
+    hidden += heads[:, :half][arcs.heads]
+    xp.maximum(hidden, 0, out=hidden)
+    scores, back_output = output(hidden, is_train)
+
+    def backprop(d_scores: Tensor) -> Tensor:
+        d_hidden = back_output(d_scores[:, None]) * (hidden > 0)
+        back_between(d_hidden)
+        d_dependents, d_heads = xp.zeros_like(dependents), xp.zeros_like(heads)
+        add_rows(model, d_dependents, arcs.dependents, xp.hstack((d_hidden, d_hidden * right)))
+        add_rows(model, d_heads, arcs.heads, xp.hstack((d_hidden, d_hidden * left)))
+        return back_dependents(d_dependents) + back_heads(d_heads)
+
+    return scores[:, 0], backprop
+
+
+def Labeller() -> Model:
+    """(bunsetsu vectors, heads) to (bunsetsu, labels)."""
+    layers = [Dense(relu=True, dropout=True), Dense()]
+    return Model("labeller", _score_labels, init=_init_labeller, layers=layers)
+
+
+def _init_labeller(model: Model, X: Any = None, Y: Any = None) -> None:
+    model.layers[0].initialize(2 * X, X)
+    model.layers[1].initialize(X, Y)
+
+
+def _score_labels(
+    model: Model, inputs: tuple[Tensor, Tensor], is_train: bool
+) -> tuple[Tensor, Backprop]:
+    (bunsetsu, heads), (mix, output) = inputs, model.layers
+    hidden, back_mix = mix(model.ops.xp.hstack((bunsetsu, bunsetsu[heads])), is_train)
+    scores, back_output = output(hidden, is_train)
+
+    def backprop(d_scores: Tensor) -> Tensor:
+        d_own, d_head = model.ops.xp.hsplit(back_mix(back_output(d_scores)), 2)
+        d_bunsetsu = d_own.copy()
+        add_rows(model, d_bunsetsu, heads, d_head)
+        return d_bunsetsu
+
+    return scores, backprop
