@@ -14,7 +14,7 @@ vars:
   config: "configs/default.cfg"
   steps: 6000
   # What `evaluate`, `package` and `bundle` work on.
-  model: "training/default/model-last"
+  model: "training/model"
 
 directories: ["assets", "corpus", "training", "metrics", "packages"]
 
@@ -33,7 +33,8 @@ assets:
     description: "UD Japanese-GSD r2.9 test set (CC BY-SA 4.0)"
 
 workflows:
-  train: [verify, convert, train-tokenizer, train-parser]
+  train: [verify, convert, train-tokenizer, train-parser, calibrate]
+  kanayama: [verify, convert, train-tokenizer, kanayama-tables]
 
 commands:
   - name: verify
@@ -66,10 +67,17 @@ commands:
     deps: ["${vars.config}", "corpus/train.spacy", "corpus/dev.spacy", "training/tokenizer"]
     outputs: ["training/default/model-last"]
 
+  - name: calibrate
+    help: "Fit the probabilities of arcs on the development set"
+    script:
+      - "python -m spacy_headfinal project calibrate corpus/dev.spacy --model training/default/model-last --output training/model"
+    deps: ["corpus/dev.spacy", "training/default/model-last"]
+    outputs: ["training/model"]
+
   - name: evaluate
     help: "Score the trained pipeline on the test set, and write the scores to metrics/"
     script:
-      - "python -m spacy_headfinal evaluate ${vars.test} --model ${vars.model} --gpu-id ${vars.gpu_id} --output metrics/raw.json"
+      - "python -m spacy_headfinal evaluate ${vars.test} --model ${vars.model} --gpu-id ${vars.gpu_id} --output metrics/raw.json --calibration"
       - "python -m spacy_headfinal evaluate ${vars.test} --model ${vars.model} --gpu-id ${vars.gpu_id} --output metrics/joined.json --join 10"
       - "python -m spacy_headfinal evaluate ${vars.test} --model ${vars.model} --gpu-id ${vars.gpu_id} --output metrics/gold-words.json --gold-words"
       - "python -m spacy_headfinal evaluate ${vars.test} --model ${vars.model} --gpu-id ${vars.gpu_id} --output metrics/gold-bunsetsu.json --gold-bunsetsu"
@@ -98,3 +106,21 @@ commands:
     script:
       - "python -m spacy_headfinal project vectors ja_ginza spacy_headfinal/ja/weights/vectors"
     outputs: ["spacy_headfinal/ja/weights/vectors"]
+
+  - name: train-published
+    help: "Train the parser of Kanayama et al. (2018)"
+    script:
+      - >-
+        python -m spacy train configs/kanayama2018.cfg --output training/published --gpu-id ${vars.gpu_id}
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy --paths.tokenizer training/tokenizer
+    deps: ["configs/kanayama2018.cfg", "corpus/train.spacy", "corpus/dev.spacy", "training/tokenizer"]
+    outputs: ["training/published/model-last"]
+
+  - name: kanayama-tables
+    help: "Reproduce the tables of Kanayama et al. (2018) in metrics/kanayama; needs the study extra"
+    script:
+      - >-
+        python -m spacy_headfinal study kanayama corpus/train.spacy ${vars.dev} ${vars.test}
+        --tokenizer training/tokenizer --models training/kanayama --output metrics/kanayama
+    deps: ["configs/kanayama2018.cfg", "configs/default.cfg", "corpus/train.spacy", "training/tokenizer"]
+    outputs: ["metrics/kanayama"]

@@ -7,16 +7,22 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
 
     from .formats.arcs import Arc
+    from .formats.explanation import Explanations
 
 __version__ = "0.1.0"
 
 
 def load(
-    *, hard_wrapped: bool = False, config: dict[str, Any] | None = None, **options: Any
+    *,
+    hard_wrapped: bool = False,
+    probabilities: bool = False,
+    config: dict[str, Any] | None = None,
+    **options: Any,
 ) -> "Language":
     """The bundled pipeline: our tokenizer and `headfinal_parser`.
 
-    With `hard_wrapped`, only a blank line ends a sentence. `config` and the other options
+    With `hard_wrapped`, only a blank line ends a sentence. With `probabilities`, each bunsetsu's
+    head word gets `._.head_probability`. `config` and the other options
     (`vocab`, `disable`, `enable`, `exclude`) are those of `spacy.load`.
     """
     from spacy import util
@@ -34,7 +40,11 @@ def load(
                 },
             },
             "components": {
-                "headfinal_parser": {"factory": "headfinal_parser", "hard_wrapped": hard_wrapped}
+                "headfinal_parser": {
+                    "factory": "headfinal_parser",
+                    "probabilities": probabilities,
+                    "hard_wrapped": hard_wrapped,
+                }
             },
         }
     )
@@ -57,3 +67,11 @@ def render(words: "Doc | Span") -> str:
     from .formats.picture import render
 
     return render(words)
+
+
+def explain(nlp: "Language", text: "str | Doc", *, best: int = 1) -> "Explanations":
+    """For each sentence: each bunsetsu's options, and the `best` most probable trees."""
+    from .formats.explanation import Explanations
+    from .pipeline.explain import explain
+
+    return Explanations(explain(nlp, text, best=best))

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_headfinal.arrays import offsets
-from spacy_headfinal.trees.search import best_heads, marginals
+from spacy_headfinal.trees.beam import beam_heads
+from spacy_headfinal.trees.search import best_heads, marginals, ranked_trees
 
 
 def all_trees(size):
@@ -51,3 +52,29 @@ def test_marginals(case):
         for tree, weight in zip(trees, weights):
             expected[tree] += weight / weights.sum()
     np.testing.assert_allclose(marginals(*case)[0], expected, atol=1e-9)
+
+
+@given(problems)
+def test_ranked_trees(case):
+    scores, arc_bounds, pieces = case
+    weights = {h: np.exp(scores[arcs_of(h, arc_bounds, 0)].sum()) for h in all_trees(pieces[1])}
+    ranked = list(ranked_trees(scores, arc_bounds[: pieces[1]]))
+    assert [tuple(heads[:-1]) for _, heads in ranked] == sorted(
+        weights, key=weights.get, reverse=True
+    )
+    for log_probability, heads in ranked:
+        assert np.isclose(
+            np.exp(log_probability), weights[tuple(heads[:-1])] / sum(weights.values())
+        )
+
+
+@given(problems)
+def test_beam_search(case):
+    scores, arc_bounds, pieces = case
+    exact = best_heads(*case)
+    assert beam_heads(*case, 200).tolist() == exact.tolist()
+    narrow = beam_heads(*case, 5)
+    for start, end in zip(pieces, pieces[1:]):
+        assert tuple(narrow[start : end - 1] - start) in set(all_trees(end - start))
+        if end - start <= 5:  # no more than five trees are alive before the last step
+            assert narrow[start:end].tolist() == exact[start:end].tolist()

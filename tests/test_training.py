@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import spacy
-from helpers import BOY, SAMPLES, arcs, sample_examples, texts, tree
+from helpers import BOY, ROOT, SAMPLES, arcs, sample_examples, texts, tree
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed
@@ -12,6 +12,7 @@ from thinc.api import Adam
 import spacy_headfinal
 from spacy_headfinal.formats.knp import read_knp
 from spacy_headfinal.formats.treebank import make_doc
+from spacy_headfinal.pipeline.given import make_one_sentence
 
 
 def untrained(*before, **model):
@@ -167,3 +168,28 @@ def test_the_tokenizer_learns_a_word_standard(tmp_path):
     nlp.tokenizer.train(Doc(nlp.vocab, words=line.split()) for line in lines)
     nlp.to_disk(tmp_path)
     assert texts(spacy.load(tmp_path)("馬が歩いた。")) == ["馬", "が", "歩いた", "。"]
+
+
+@pytest.mark.parametrize("scorer", ["TripletQuadruplet", "LogisticRegression"])
+def test_the_published_scorers_learn(scorer, tmp_path):
+    overrides = {
+        "components.headfinal_parser.model.arc_scorer.@architectures": f"headfinal.{scorer}.v1"
+    }
+    config = spacy.util.load_config(ROOT / "configs/kanayama2018.cfg", overrides)
+    config["initialize"]["components"]["headfinal_parser"]["min_count"] = 1
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+    train(nlp, sample_examples(nlp))
+    nlp.to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    assert nlp.evaluate(sample_examples(nlp))["ud_las"] == 1
+    doc = make_one_sentence(nlp.make_doc("猫が見て聞いて走って跳んで寝た"))
+    doc.spans["bunsetsu"] = [doc[start : start + 2] for start in range(0, 12, 2)]
+    options = spacy_headfinal.explain(nlp, doc)[0].bunsetsu[0].options
+    assert [option.ruled_out is None for option in options] == [True, True, False, False, True]
+    if scorer == "TripletQuadruplet":
+        weights = [
+            n.get_param("W")
+            for n in nlp.get_pipe("headfinal_parser").model.walk()
+            if n.name == "dense"
+        ]
+        assert {(990, 200), (200, 2), (1320, 200), (200, 3)} <= {matrix.shape for matrix in weights}

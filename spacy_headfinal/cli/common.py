@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..files import InputError, read_lines, replacing
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from ..formats.treebank import Sentence
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+TREEBANK_FORMATS = ("conllu", "spacy", "cabocha", "knp")
 _FLAWS_SHOWN = 5
 
 
@@ -44,11 +46,17 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--gpu-id", type=int, default=-1, help="run the classifier on this GPU")
 
 
+def add_rules_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules", action="append", metavar="FILE", help="your own rules; may be repeated"
+    )
+
+
 def add_treebank_options(parser: argparse.ArgumentParser, name: str) -> None:
     parser.add_argument("treebank", nargs="+", metavar=name, help="treebank files or folders")
     parser.add_argument(
         "--input-format",
-        choices=["conllu", "spacy", "cabocha", "knp"],
+        choices=TREEBANK_FORMATS,
         help="by default each file's ending tells it",
     )
     parser.add_argument("--ids", metavar="FILE", help="use only the documents listed, one a line")
@@ -65,15 +73,21 @@ def load_pipeline(arguments: argparse.Namespace) -> "Language":
             spacy.require_gpu(arguments.gpu_id)  # type: ignore[attr-defined]
         except (ValueError, RuntimeError) as error:
             raise ValueError(f"cannot use GPU {arguments.gpu_id}: {error}") from None
-    return load() if arguments.model is None else spacy.load(arguments.model)
+    nlp = load() if arguments.model is None else spacy.load(arguments.model)
+    for path in getattr(arguments, "rules", None) or ():
+        from ..pipeline.explain import find_parser
+
+        find_parser(nlp)[1].add_rules(Path(path))
+    return nlp
 
 
-def read_usable(arguments: argparse.Namespace) -> list["Sentence"]:
+def read_usable(arguments: argparse.Namespace, paths: list[str] | None = None) -> list["Sentence"]:
     """The sentences of the treebank options whose trees are sound. The others are reported."""
     from ..formats.readers import read_treebank
 
+    paths = paths or arguments.treebank
     sentences: Iterable[Sentence] = read_treebank(
-        arguments.treebank, kind=arguments.input_format, encoding=arguments.encoding
+        paths, kind=arguments.input_format, encoding=arguments.encoding
     )
     if arguments.ids:
         wanted = {line.strip() for line in read_lines(arguments.ids)}
@@ -91,7 +105,7 @@ def read_usable(arguments: argparse.Namespace) -> list["Sentence"]:
     for flaw, count in flaws.items():
         note(f"{count:,} of {len(usable) + flaws.total():,} sentences left out for {flaw}")
     if not usable:
-        raise InputError(arguments.ids or arguments.treebank[0], None, "no usable sentence is left")
+        raise InputError(arguments.ids or paths[0], None, "no usable sentence is left")
     return usable
 
 

@@ -7,6 +7,7 @@ from ..files import write_bytes
 from .common import (
     Commands,
     add_model_options,
+    add_rules_option,
     add_treebank_options,
     load_pipeline,
     positive,
@@ -20,6 +21,7 @@ def add_commands(commands: Commands) -> None:
     parser.set_defaults(run=run, given="text")
     add_treebank_options(parser, "GOLD")
     add_model_options(parser)
+    add_rules_option(parser)
     add = parser.add_argument
     start = parser.add_mutually_exclusive_group().add_argument
     start(
@@ -48,6 +50,7 @@ def add_commands(commands: Commands) -> None:
         metavar="N|documents",
         help="join sentences into each text and give no boundaries",
     )
+    add("--calibration", action="store_true", help="also measure the probabilities of arcs")
     add("--json", action="store_true", help="print JSON, not a table")
     add("-o", "--output", metavar="FILE", help="also write the scores as JSON")
 
@@ -55,6 +58,7 @@ def add_commands(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from spacy.lang.ja import JapaneseTokenizer
 
+    from ..evaluate import calibration
     from ..evaluate.runner import evaluate
 
     sentences = read_usable(arguments)
@@ -65,9 +69,15 @@ def run(arguments: argparse.Namespace) -> None:
     percentages = {
         name: round(100 * score, 2) for name, score in scores.items() if score is not None
     }
+    if arguments.calibration:
+        outcomes = calibration.measure(nlp, sentences, arguments.given)
+        percentages["Calibration error"] = round(100 * outcomes.calibration_error, 2)
+        for threshold in calibration.THRESHOLDS:
+            for name, share in zip(("Arcs kept", "Precision"), outcomes.confident(threshold)):
+                percentages[f"{name} at {threshold}"] = round(100 * share, 2)
     report = json.dumps(percentages, indent=2)
     if arguments.output:
         write_bytes(arguments.output, f"{report}\n".encode())
     print(
-        report if arguments.json else "\n".join(f"{n:<11}{s:6.2f}" for n, s in percentages.items())
+        report if arguments.json else "\n".join(f"{n:<18}{s:6.2f}" for n, s in percentages.items())
     )

@@ -12,7 +12,16 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..files import DECOMPRESSORS, STANDARD_INPUT, InputError, file_type
-from .common import Commands, add_encoding, add_model_options, load_pipeline, open_output, positive
+from .common import (
+    Commands,
+    add_encoding,
+    add_model_options,
+    add_rules_option,
+    load_pipeline,
+    note,
+    open_output,
+    positive,
+)
 from .inputs import Text, in_chunks, input_format, read_texts
 
 if TYPE_CHECKING:
@@ -55,6 +64,7 @@ def add_commands(commands: Commands) -> None:
         help="only a blank line ends a sentence, not every line end",
     )
     add("-j", "--jobs", type=positive, default=1, help="the number of processes (1)")
+    add_rules_option(parser)
     add_model_options(parser)
 
 
@@ -81,6 +91,7 @@ def choose_output(name: str, columns: list[str] | None) -> Output:
 class Result(NamedTuple):
     output: str
     size: int  # of the input, roughly, in bytes
+    warnings: list[InputError]
     error: InputError | None
 
 
@@ -101,6 +112,7 @@ class Worker:
 
     def __call__(self, chunk: list[Text]) -> Result:
         from ..formats.view import Record, view_sentences
+        from ..pipeline.notes import read_overruled
 
         error = None
         for number, text in enumerate(chunk):
@@ -113,7 +125,18 @@ class Worker:
             raise ValueError(f"the pipeline {self.arguments.model} has no parser")
         records = [Record(doc, text.name, text.fields) for doc, text in zip(docs, chunk)]
         size = sum(len(text.text.encode(self.arguments.encoding, "replace")) + 1 for text in chunk)
-        return Result("".join(map(self.write, records, view_sentences(docs))), size, error)
+        warnings = [
+            InputError(
+                text.path,
+                text.line,
+                f"the rule '{rule}' gave way at character {offset}: no tree obeys it",
+            )
+            for doc, text in zip(docs, chunk)
+            for offset, rule in read_overruled(doc).items()
+        ]
+        return Result(
+            "".join(map(self.write, records, view_sentences(docs))), size, warnings, error
+        )
 
     def make_doc(self, text: Text) -> "Doc":
         from spacy.tokens import Doc
@@ -158,6 +181,8 @@ def run(arguments: argparse.Namespace) -> None:
             stream.write(result.output)
             stream.flush()
             progress.update(result.size)
+            for warning in result.warnings:
+                note(warning)
             if result.error:
                 raise result.error
         stream.write(output.end)

@@ -5,7 +5,16 @@ import hashlib
 from pathlib import Path
 
 from ..files import InputError, write_bytes
-from .common import Commands, add_treebank_options, note, positive, read_usable
+from . import distil
+from .common import (
+    Commands,
+    add_model_options,
+    add_treebank_options,
+    load_pipeline,
+    note,
+    positive,
+    read_usable,
+)
 
 
 def add_commands(commands: Commands) -> None:
@@ -26,6 +35,14 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("model")
     parser.add_argument("output")
     parser.add_argument("--width", type=positive, default=96)
+    parser = steps.add_parser(
+        "calibrate", help="make a pipeline's arc probabilities match its accuracy"
+    )
+    parser.set_defaults(run=calibrate)
+    add_treebank_options(parser, "DEV")
+    add_model_options(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="FOLDER")
+    distil.add_step(steps)
     parser = steps.add_parser("bundle", help="copy a trained pipeline's weights into the package")
     parser.set_defaults(run=bundle)
     parser.add_argument("model")
@@ -76,6 +93,14 @@ def reduce_vectors(arguments: argparse.Namespace) -> None:
     if not vectors.key2row:
         raise ValueError(f"the pipeline {arguments.model} has no table of word vectors")
     write_bytes(arguments.output, WordVectors.reduce(vectors, arguments.width).to_bytes())
+
+
+def calibrate(arguments: argparse.Namespace) -> None:
+    from ..evaluate.calibration import calibrate
+
+    nlp = load_pipeline(arguments)
+    note(f"Scaled the arc scores by {calibrate(nlp, read_usable(arguments)):.2f}")
+    nlp.to_disk(arguments.output)
 
 
 def bundle(arguments: argparse.Namespace) -> None:

@@ -27,14 +27,21 @@ def make_texts(nlp: Language, sentences: Iterable[Sentence], join: Joining) -> I
     return (make_doc(nlp.vocab, list(group)) for group in groups)
 
 
+def parse_treebank(
+    nlp: Language, sentences: Sequence[Sentence], *, given: Given = "text", join: Joining = 1
+) -> Iterator[tuple[Doc, Doc]]:
+    """Predicted and gold Docs. With `join` at 1 the pipeline is told that each text is a sentence."""
+    golds = list(make_texts(nlp, sentences, join))
+    inputs = (make_input(nlp, gold, given, is_sentence=join == 1) for gold in golds)
+    return zip(nlp.pipe(inputs, batch_size=64), golds)
+
+
 def evaluate(
     nlp: Language, sentences: Sequence[Sentence], *, given: Given = "text", join: Joining = 1
 ) -> dict[str, float | None]:
-    """Scores from 0 to 1. With `join` at 1 the pipeline is told that each text is one sentence."""
-    golds = list(make_texts(nlp, sentences, join))
-    inputs = (_input(nlp, gold, given, is_sentence=join == 1) for gold in golds)
+    """Scores from 0 to 1."""
     tally = Tally()
-    for predicted, gold in zip(nlp.pipe(inputs, batch_size=64), golds):
+    for predicted, gold in parse_treebank(nlp, sentences, given=given, join=join):
         tally.add(predicted, gold)
     scores = tally.scores()
     if tally.is_bunsetsu_treebank:
@@ -42,7 +49,7 @@ def evaluate(
     return scores
 
 
-def _input(nlp: Language, gold: Doc, given: Given, *, is_sentence: bool) -> Doc:
+def make_input(nlp: Language, gold: Doc, given: Given, *, is_sentence: bool) -> Doc:
     if given != "text":
         spaces = [bool(token.whitespace_) for token in gold]
         doc = Doc(nlp.vocab, words=[token.text for token in gold], spaces=spaces)

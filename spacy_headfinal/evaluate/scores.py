@@ -51,7 +51,11 @@ class Tally:
         rows = tree_rows(predicted) if predicted.has_annotation("DEP") else gold_rows(predicted)
         right_rows = gold_rows(gold)
         ours, theirs = set(_items(predicted, rows)), set(_items(gold, right_rows))
-        found = list(_attachments(predicted, gold, right_rows))
+        if gold.has_annotation("LEMMA"):  # officially, any lemma is right where the gold has none
+            blanks = {item for measure, item in theirs if measure == "no lemma"}
+            self.gold["Lemmas"] += len(blanks)
+            self.correct["Lemmas"] += sum(("Words", span) in ours for span in blanks)
+        found = shared_arcs(gold, right_rows, predicted).values()
         self.gold["Attachment"] += len(found)
         self.predicted["Attachment"] += len(found)
         self.correct["Attachment"] += sum(found)
@@ -81,6 +85,8 @@ def _items(doc: Doc, rows: Array) -> Iterator[tuple[str, Hashable]]:
         if token.is_space:
             continue
         yield "Words", span
+        if not token.lemma:
+            yield "no lemma", span
         tag = xpos(token.tag_, "".join(token.morph.get("Inflection", [])))
         for measure, value in (("UPOS", token.pos_), ("XPOS", tag), ("Lemmas", token.lemma_)):
             if value:
@@ -99,23 +105,25 @@ def _items(doc: Doc, rows: Array) -> Iterator[tuple[str, Hashable]]:
         yield "Bunsetsu", spans[start][0]
 
 
-def _attachments(predicted: Doc, gold: Doc, rows: Array) -> Iterator[bool]:
-    """For each gold bunsetsu arc, whether the predicted tree has it.
+def shared_arcs(source: Doc, rows: Array, other: Doc) -> dict[int, bool]:
+    """For each bunsetsu of `source` that is no root, whether the tree of `other` has its arc.
 
-    The path up from the gold head word must leave its bunsetsu for the gold head bunsetsu. That
-    needs neither the words nor the bunsetsu to be cut alike.
+    There, the path up from the head word must leave the bunsetsu for the head bunsetsu. So
+    neither the words nor the bunsetsu of the two need to be cut alike.
     """
-    starts, ends, _ = visible_spans([gold])
-    word_ends = visible_spans([predicted])[1]
-    heads = (predicted.to_array(HEAD).view(np.int64) + np.arange(len(predicted))).tolist()
+    starts, ends, _ = visible_spans([source])
+    word_ends = visible_spans([other])[1]
+    heads = (other.to_array(HEAD).view(np.int64) + np.arange(len(other))).tolist()
     extents = list(zip(starts[rows[:, 0]].tolist(), ends[rows[:, 1] - 1].tolist()))
+    shared = {}
     for number, word in enumerate(word_ends.searchsorted(ends[rows[:, 2]]).tolist()):
         if rows[number, 3] != number:
             (start, end), (head_start, head_end) = extents[number], extents[rows[number, 3]]
             steps = end - start
             while steps and start < word_ends[word] <= end:
                 word, steps = heads[word], steps - 1
-            yield head_start < word_ends[word] <= head_end
+            shared[number] = bool(head_start < word_ends[word] <= head_end)
+    return shared
 
 
 def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from uuid import uuid4
 from spacy.displacy import DependencyRenderer
 from spacy.tokens import Doc, Span
 
-from .tree import visible
+from .tree import Node, columns_taken, nodes_of
 from .view import Record, SentenceView, view_sentences
 
 PAGE_START = """<!DOCTYPE html>
@@ -14,12 +14,17 @@ PAGE_START = """<!DOCTYPE html>
 <head>
 <meta charset="utf-8">
 <title>Bunsetsu trees</title>
-<style>body { margin: 2rem; font-family: sans-serif } figure { margin: 0 0 2rem; overflow-x: auto }</style>
+<style>
+body { margin: 2rem; font-family: sans-serif }
+figure { margin: 0 0 1rem; overflow-x: auto }
+table { border-collapse: collapse; margin-bottom: 3rem }
+td, th { border-top: 1px solid #ddd; padding: 0.3rem 0.8rem; text-align: left; vertical-align: top }
+</style>
 </head>
 <body>
 """
 PAGE_END = "</body>\n</html>\n"
-_CHARACTER_WIDTH = 17
+_COLUMN_WIDTH = 8  # pixels
 
 
 class Picture(str):
@@ -31,48 +36,48 @@ class Picture(str):
 
 def render(words: Doc | Span) -> Picture:
     doc = words if isinstance(words, Doc) else words.as_doc()
+    if not doc.has_annotation("DEP"):
+        raise ValueError("this Doc has no tree; run headfinal_parser")
     prefix = uuid4().hex  # ids must differ between the pictures of one notebook
-    (sentences,) = view_sentences([doc])
-    return Picture("\n".join(draw(s, f"{prefix}-{number}") for number, s in enumerate(sentences)))
+    sentences = map(nodes_of, view_sentences([doc])[0])
+    return Picture("\n".join(draw(nodes, f"{prefix}-{n}") for n, nodes in enumerate(sentences)))
 
 
 def write_html(record: Record, sentences: list[SentenceView]) -> str:
     prefix = record.name.encode().hex()
-    return "".join(figure(s, f"{prefix}-{number}") for number, s in enumerate(sentences))
+    return "".join(
+        figure(nodes_of(sentence), f"{prefix}-{n}") for n, sentence in enumerate(sentences)
+    )
 
 
-def figure(sentence: SentenceView, name: str) -> str:
-    return f"<figure>{draw(sentence, name)}</figure>\n"
+def figure(nodes: list[Node], name: str) -> str:
+    return f"<figure>{draw(nodes, name)}</figure>\n"
 
 
-def draw(sentence: SentenceView, name: str) -> str:
-    words, arcs = [], []
-    for number, (start, end, head_word, head) in enumerate(sentence.bunsetsu):
-        # displaCy escapes a word's text, but not its tag or an arc's label.
-        words.append(
-            {"text": visible(sentence.text_of(start, end)), "tag": sentence.pos[head_word]}
-        )
-        if head != number:
-            label, direction = (
-                escape(sentence.deps[head_word]),
-                "left" if head > number else "right",
-            )
-            arcs.append(
-                {
-                    "start": min(number, head),
-                    "end": max(number, head),
-                    "label": label,
-                    "dir": direction,
-                }
-            )
-    distance = max(100, _CHARACTER_WIDTH * (1 + max(len(word["text"]) for word in words)))
-    options = {
-        "compact": True,
-        "distance": distance,
-        "offset_x": distance // 2,
-        "word_spacing": 28,
-        "font": "sans-serif",
-    }
-    renderer = DependencyRenderer(options)
+def draw(nodes: list[Node], name: str) -> str:
+    # displaCy escapes a word's text, but not an arc's label.
+    arcs = [
+        {
+            "start": min(number, head),
+            "end": max(number, head),
+            "label": escape(label),
+            "dir": "left" if head > number else "right",
+        }
+        for number, (_, head, label) in enumerate(nodes)
+        if head != number
+    ]
+    widths = [_COLUMN_WIDTH * columns_taken(node.text) for node in nodes]
+    distance = 20 + max(80, widths[0], *((a + b) // 2 for a, b in zip(widths, widths[1:])))
+    renderer = DependencyRenderer(
+        {
+            "compact": True,
+            "distance": distance,
+            "offset_x": distance // 2,
+            "word_spacing": 28,
+            "font": "sans-serif",
+        }
+    )
     renderer.lang = "ja"
-    return renderer.render_svg(name, words, arcs).strip()
+    return renderer.render_svg(
+        name, [{"text": node.text, "tag": ""} for node in nodes], arcs
+    ).strip()

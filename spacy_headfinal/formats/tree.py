@@ -1,8 +1,27 @@
 """The bunsetsu tree as text for a terminal, drawn in ASCII so that it lines up in any font."""
 
 import unicodedata
+from itertools import accumulate
+from typing import NamedTuple
 
 from .view import Record, SentenceView, one_line
+
+_STEP = 3
+
+
+class Node(NamedTuple):
+    """A bunsetsu, ready to draw. A root is its own head."""
+
+    text: str
+    head: int
+    label: str
+
+
+def nodes_of(sentence: SentenceView) -> list[Node]:
+    return [
+        Node(visible(sentence.text_of(start, end)), head, sentence.deps[head_word])
+        for start, end, head_word, head in sentence.bunsetsu
+    ]
 
 
 def visible(text: str) -> str:
@@ -15,40 +34,31 @@ def visible(text: str) -> str:
     )
 
 
-def _width(text: str) -> int:
-    return sum(
-        0
-        if unicodedata.category(c) in ("Mn", "Me", "Cf")
-        else 1 + (unicodedata.east_asian_width(c) in "WF")
-        for c in text
-    )
+def columns_taken(text: str) -> int:
+    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
 
 
 def write_tree(record: Record, sentences: list[SentenceView]) -> str:
-    return "".join(map(_draw, sentences))
+    return "".join(draw(nodes_of(sentence)) for sentence in sentences)
 
 
-def _draw(sentence: SentenceView) -> str:
+def draw(nodes: list[Node]) -> str:
     """Each line runs right to a column that drops onto the last character of the head."""
-    texts = [visible(sentence.text_of(start, end)) for start, end, _, _ in sentence.bunsetsu]
-    widths = list(map(_width, texts))
-    # One step for each bunsetsu that is a head keeps the picture as narrow as it can be.
-    heads = {row[3] for number, row in enumerate(sentence.bunsetsu) if row[3] > number}
-    edges, edge = [], 0
-    for number, width in enumerate(widths):
-        edge += 3 * (number in heads)
-        edges.append(edge)
+    widths = [columns_taken(node.text) for node in nodes]
+    heads = {node.head for number, node in enumerate(nodes) if node.head > number}
+    # A step only for each head keeps the picture as narrow as it can be.
+    edges = list(accumulate(_STEP * (number in heads) for number in range(len(nodes))))
     margin = max(width - edge for width, edge in zip(widths, edges))
-    lines, open_columns = [], set()  # type: list[str], set[int]
-    for number, (_, _, head_word, head) in enumerate(sentence.bunsetsu):
-        open_columns.discard(edges[number])
-        cells = [
-            "|" if column in open_columns else " " for column in range(edges[number] + 1, edge + 1)
-        ]
+    lines = []
+    falling: set[int] = set()
+    for number, (text, head, label) in enumerate(nodes):
+        falling.discard(edges[number])
+        cells = ["|" if c in falling else " " for c in range(edges[number] + 1, edges[-1] + 1)]
         if head > number:
             length = edges[head] - edges[number]
             cells[:length] = "-" * (length - 1) + "+"
-            open_columns.add(edges[head])
+            falling.add(edges[head])
         indent = " " * (margin + edges[number] - widths[number])
-        lines.append(f"{indent}{texts[number]}{''.join(cells)}  {sentence.deps[head_word].lower()}")
+        lines.append(f"{indent}{text}{''.join(cells)}  {label.lower()}")
     return "\n".join(lines) + "\n\n"

@@ -52,7 +52,9 @@ def _tag_and_inflection(pos_id: int) -> tuple[str, str]:
 def _entry(morpheme: Any, surface: str) -> Entry:
     tag, inflection = _tag_and_inflection(morpheme.part_of_speech_id())
     reading = morpheme.reading_form()
-    if morpheme.is_oov():
+    # SudachiPy 0.6 does not count the katakana and numerals that it has joined as unknown.
+    may_be_joined = (reading == surface or tag == tags.NUMERAL) and len(surface) > 1
+    if morpheme.is_oov() or (may_be_joined and not _dictionary().lookup(surface)):
         tag, reading = tags.tag_by_shape(surface) or tag, ""
     lemma = morpheme.dictionary_form() or surface
     return Entry(tag, inflection, lemma, morpheme.normalized_form() or surface, reading)

@@ -5,9 +5,10 @@ that depend on the training data are not Thinc dims, so loading can replace any 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from thinc.api import Model, glorot_uniform_init, normal_init
+from thinc.api import Model, glorot_uniform_init, uniform_init
 
 Tensor = Any  # a NumPy or CuPy array
 Backprop = Callable[[Any], Any]
@@ -54,13 +55,16 @@ def _dense(model: Model, X: Tensor, is_train: bool) -> tuple[Tensor, Backprop]:
     return Y, backprop
 
 
-def Embeddings() -> Model:
-    """(n, k) row numbers to the (n, width) sums of those rows. Initialise with X=rows, Y=width."""
-    return Model("embeddings", _embed, init=_init_embeddings, params={"E": None})
+def Embeddings(spread: float = 0.0) -> Model:
+    """(n, k) row numbers to the (n, width) sums of those rows. Initialise with X=rows, Y=width.
+
+    Rows start within `spread` of zero. At zero, a rare feature adds no noise.
+    """
+    return Model("embeddings", _embed, init=partial(_init_embeddings, spread), params={"E": None})
 
 
-def _init_embeddings(model: Model, X: Any = None, Y: Any = None) -> None:
-    model.set_param("E", normal_init(model.ops, (X, Y)) * (0.1 * Y**0.5))
+def _init_embeddings(spread: float, model: Model, X: Any = None, Y: Any = None) -> None:
+    model.set_param("E", uniform_init(model.ops, (X, Y), lo=-spread, hi=spread))
 
 
 def _embed(model: Model, rows: Tensor, is_train: bool) -> tuple[Tensor, Backprop]:

@@ -97,7 +97,7 @@ def _scorer(
 def TripletQuadruplet(*, content_words: bool, commas: bool) -> Model:
     """Sections 3 and 4.1. The two switches are the ablations of Table 4."""
     networks = [layer for _ in range(2) for layer in (Dense(relu=True, dropout=True), Dense())]
-    layers = [Embeddings(), Embeddings(), Embeddings(), *networks]
+    layers = [*(Embeddings(spread=0.1) for _ in range(3)), *networks]
     return _scorer(
         "triplet_quadruplet", layers, _init_network, content_words=content_words, commas=commas
     )
@@ -161,7 +161,7 @@ def LogisticRegression() -> Model:
 
 def _init_regression(model: Model, X: Any = None, Y: Any = None) -> None:
     model.attrs["first_rows"] = [rows.start for rows in X[1].further_rows]
-    model.layers[0].set_param("E", model.ops.alloc2f(_HASHED_ROWS, 1))
+    model.layers[0].initialize(_HASHED_ROWS, 1)
 
 
 def _score_by_regression(

@@ -36,6 +36,7 @@ class Choices:
         self.candidates = self.in_quotes & (self.licensing != UNMATCHED)
         self.forbidding: Array | None = None
         self.adjustments: Array | None = None
+        self.is_given = np.zeros(len(self.candidates), bool)
 
     @property
     def is_steered(self) -> bool:
@@ -59,7 +60,9 @@ class Choices:
         for dependent, head in fixed_heads.items():
             arcs = self.window.arcs_from(dependent)
             self.candidates[arcs], adjustments[arcs] = False, _NOT_FIXED
-            self.candidates[arcs][head - dependent - 1] = True
+            self.candidates[arcs][head - dependent - 1] = self.is_given[arcs][
+                head - dependent - 1
+            ] = True
             adjustments[arcs][head - dependent - 1] = 0
 
     def _obey_given_candidates(self, given: dict[int, set[int]], adjustments: Array) -> None:
@@ -72,7 +75,7 @@ class Choices:
             # leave room for the heads that the user's own rules add.
             by_grammar = self.candidates[arcs] & (self.licensing[arcs] < self.matcher.n_base_rules)
             if wanted.any() and (wanted != by_grammar).any():
-                self.candidates[arcs] = wanted
+                self.candidates[arcs] = self.is_given[arcs] = wanted
                 adjustments[arcs] += _NOT_GIVEN * ~wanted
 
     def finish(self, *, three_candidates: bool) -> None:
@@ -88,6 +91,25 @@ class Choices:
             self.candidates = remaining if three_candidates else self.candidates | remaining
         if three_candidates:
             keep_three(self.candidates, arc_bounds)
+
+    def objection(self, arc: int) -> str | None:
+        """Why the arc is a last resort, if it is one."""
+        adjustment = 0 if self.adjustments is None else self.adjustments[arc]
+        if adjustment < _NOT_GIVEN / 2:
+            return (
+                "another head is fixed"
+                if adjustment < _NOT_FIXED / 2
+                else "not among the given candidates"
+            )
+        if self.forbidding is not None and self.forbidding[arc] != UNMATCHED:
+            return f"forbidden by {self.matcher.rules[self.forbidding[arc]].name}"
+        if self.candidates[arc]:
+            return None
+        if not self.in_quotes[arc]:
+            return "across the edge of a quotation"
+        return (
+            "no rule allows" if self.licensing[arc] == UNMATCHED else "outside the window of three"
+        )
 
     def scores(self, candidate_scores: Array) -> Array:
         scores = np.where(self.in_quotes, RULED_OUT, 2 * RULED_OUT)

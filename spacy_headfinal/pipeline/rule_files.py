@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .. import ja
 from ..files import read_lines
 from ..grammar.matcher import Matcher, levels
-from ..grammar.syntax import Language, RuleError, parse_rules
+from ..grammar.syntax import Language, Rule, RuleError, parse_rules
 from ..ja import characters, tags
 
 GRAMMAR_FILE = "grammar.rules"
@@ -48,6 +48,12 @@ class Grammar:
     def from_paths(cls, grammar: str | None, rules: str | None = None) -> "Grammar":
         """The built-in grammar if `grammar` is None."""
         return cls(RuleText.read(grammar or ja.GRAMMAR), [RuleText.read(rules)] if rules else [])
+
+    def with_rule(self, rule: Rule) -> "Grammar":
+        """For trying a rule out: the copy matches with it, but would not store it."""
+        grammar = Grammar(self.base, self.additions)
+        grammar.matcher = Matcher(self.base_rules, [*self.user_rules, rule])
+        return grammar
 
     def to_files(self) -> dict[str, bytes]:
         texts = (self.base, *self.additions)
