@@ -1,13 +1,18 @@
 """Japanese words, bunsetsu and Universal Dependencies trees for spaCy."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
     from spacy.language import Language
     from spacy.tokens import Doc, Span
 
     from .formats.arcs import Arc
     from .formats.explanation import Explanations
+
+    Paths = str | Path | Sequence[str | Path]
 
 __version__ = "0.1.0"
 
@@ -75,3 +80,36 @@ def explain(nlp: "Language", text: "str | Doc", *, best: int = 1) -> "Explanatio
     from .pipeline.explain import explain
 
     return Explanations(explain(nlp, text, best=best))
+
+
+def adapt(
+    output: "str | Path | None" = None,
+    *,
+    model: "Language | str | Path | None" = None,
+    words: "Paths" = (),
+    segmented: "Paths" = (),
+    tagged: "Paths" = (),
+    trees: "Paths" = (),
+    dev: "str | Path | None" = None,
+    encoding: str = "utf-8",
+    report: "Callable[[str], None]" = print,
+) -> "Language":
+    """Adapt the bundled pipeline, or `model`, to the resources in the named files.
+
+    A `model` that is already loaded is changed in place. The result is saved in `output`, if
+    that is given. With `dev`, each step's score is reported before and after.
+    """
+    import spacy
+
+    from .adaptation.adapt import adapt_from_files
+
+    nlp = load() if model is None else spacy.load(model) if isinstance(model, str | Path) else model
+    named = {"words": words, "segmented": segmented, "tagged": tagged, "trees": trees}
+    paths = {
+        kind: [str(p) for p in ([files] if isinstance(files, str | Path) else files)]
+        for kind, files in named.items()
+    }
+    adapt_from_files(
+        nlp, paths, Path(output) if output else None, str(dev) if dev else None, encoding, report
+    )
+    return nlp

@@ -36,15 +36,22 @@ def run_bounds(starts: Array) -> Array:
 
 
 class Table:
-    """A matrix that grows by rows. `rows` has spare room after the `size` rows in use."""
+    """A matrix that grows by rows. `rows` has spare rows of zeros after the `size` rows in use."""
 
     def __init__(self, width: int, dtype: DTypeLike) -> None:
         self.rows = np.zeros((256, width), dtype)
         self.size = 0
 
-    def extend(self, rows: Sequence[Sequence[int]] | Array) -> None:
-        end = self.size + len(rows)
-        if end > len(self.rows):
-            self.rows = np.resize(self.rows, (2 * end, self.rows.shape[1]))
-        self.rows[self.size : end] = rows
-        self.size = end
+    def reserve(self, size: int) -> None:
+        if size > len(self.rows):
+            self.rows = np.pad(self.rows, ((0, size), (0, 0)))
+
+    def append(self, row: Sequence[int]) -> None:
+        self.reserve(self.size + 1)
+        self.rows[self.size] = row
+        self.size += 1
+
+    def extend(self, rows: Array) -> None:
+        self.reserve(self.size + len(rows))
+        self.rows[self.size : self.size + len(rows)] = rows
+        self.size += len(rows)

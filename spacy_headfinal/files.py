@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -86,3 +87,33 @@ def replacing(path: str | Path) -> Iterator[IO[bytes]]:
 def write_bytes(path: str | Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
+
+
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """A folder that takes the place of `path` only once it is whole.
+
+    Entries of the older folder that the new one has no namesake for are carried over.
+    """
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
+        partial, older = Path(scratch, "new"), Path(scratch, "old")
+        partial.mkdir()
+        yield partial
+        if target.exists():
+            written = os.listdir(partial)
+            shutil.copytree(
+                target,
+                partial,
+                symlinks=True,
+                ignore=lambda folder, _: written if Path(folder) == target else [],
+                dirs_exist_ok=True,
+            )
+        try:
+            if target.exists():
+                target.rename(older)
+            partial.rename(target)
+        finally:
+            if older.exists() and not target.exists():
+                older.rename(target)

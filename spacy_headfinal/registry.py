@@ -18,8 +18,8 @@ _CLASSIFIER_DEFAULTS = {
     "model": {
         "@architectures": "headfinal.Classifier.v1",
         "width": 64,
-        "word_depth": 3,
-        "bunsetsu_depth": 1,
+        "word_depth": 2,
+        "bunsetsu_depth": 2,
         "hidden_width": 64,
         "word_dropout": 0.2,
     },
@@ -115,6 +115,30 @@ def make_candidate_generator(
     from .pipeline.settings import Settings
 
     return CandidateGenerator(name, Settings(grammar=grammar, hard_wrapped=hard_wrapped))
+
+
+@Language.factory(
+    "headfinal_tagger",
+    assigns=["token.tag"],
+    default_config={"over_sudachi": False},
+    default_score_weights={"tag_acc": 1.0},
+)
+def make_tagger(nlp: Language, name: str, over_sudachi: bool) -> Any:
+    from .pipeline.pointwise_tagger import PointwiseTagger
+
+    return PointwiseTagger(name, over_sudachi=over_sudachi)
+
+
+@Language.factory(
+    "headfinal_mst_parser",
+    assigns=["token.head", "token.dep"],
+    default_config={"rightward": False},
+    default_score_weights={"dep_uas": 1.0},
+)
+def make_mst_parser(nlp: Language, name: str, rightward: bool) -> Any:
+    from .pipeline.mst_parser import SpanningTreeParser
+
+    return SpanningTreeParser(name, rightward=rightward)
 
 
 @Language.factory("headfinal_ginza", requires=["token.head", "token.dep", "token.pos"])

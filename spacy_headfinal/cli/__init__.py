@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__
-from . import convert, evaluate, parse, rules, studies, workflow
+from . import adapt, convert, evaluate, parse, rules, studies, workflow
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"spacy_headfinal {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (parse, convert, evaluate, rules, workflow, studies):
+    for module in (parse, convert, evaluate, rules, adapt, workflow, studies):
         module.add_commands(commands)
     arguments = parser.parse_args(argv)
 

@@ -3,7 +3,6 @@
 import argparse
 import io
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 TREEBANK_FORMATS = ("conllu", "spacy", "cabocha", "knp")
-_FLAWS_SHOWN = 5
 
 
 def positive(text: str) -> int:
@@ -70,7 +68,7 @@ def load_pipeline(arguments: argparse.Namespace) -> "Language":
 
     if arguments.gpu_id >= 0:
         try:
-            spacy.require_gpu(arguments.gpu_id)  # type: ignore[attr-defined]
+            spacy.require_gpu(arguments.gpu_id)
         except (ValueError, RuntimeError) as error:
             raise ValueError(f"cannot use GPU {arguments.gpu_id}: {error}") from None
     nlp = load() if arguments.model is None else spacy.load(arguments.model)
@@ -84,6 +82,7 @@ def load_pipeline(arguments: argparse.Namespace) -> "Language":
 def read_usable(arguments: argparse.Namespace, paths: list[str] | None = None) -> list["Sentence"]:
     """The sentences of the treebank options whose trees are sound. The others are reported."""
     from ..formats.readers import read_treebank
+    from ..formats.treebank import sound_sentences
 
     paths = paths or arguments.treebank
     sentences: Iterable[Sentence] = read_treebank(
@@ -92,18 +91,7 @@ def read_usable(arguments: argparse.Namespace, paths: list[str] | None = None) -
     if arguments.ids:
         wanted = {line.strip() for line in read_lines(arguments.ids)}
         sentences = (s for s in sentences if s.document in wanted or s.name in wanted)
-    usable = []
-    flaws: Counter[str] = Counter()
-    for sentence in sentences:
-        flaw = sentence.find_flaw()
-        if flaw is None:
-            usable.append(sentence)
-            continue
-        flaws[flaw] += 1
-        if flaws[flaw] <= _FLAWS_SHOWN:
-            note(InputError(sentence.path, sentence.line, f"sentence left out: it has {flaw}"))
-    for flaw, count in flaws.items():
-        note(f"{count:,} of {len(usable) + flaws.total():,} sentences left out for {flaw}")
+    usable = sound_sentences(sentences, note)
     if not usable:
         raise InputError(arguments.ids or paths[0], None, "no usable sentence is left")
     return usable

@@ -83,7 +83,7 @@ def choose_output(name: str, columns: list[str] | None) -> Output:
         "conllu": Output("", conllu.write_conllu),
         "cabocha": Output("", cabocha.write_cabocha),
         "jsonl": Output("", jsonl.write_jsonl),
-        "csv": Output(table.header(), table),
+        "csv": Output(table.header(), table.write),
         "html": Output(picture.PAGE_START, picture.write_html, picture.PAGE_END),
     }[name]
 

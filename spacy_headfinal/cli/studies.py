@@ -5,9 +5,13 @@ import hashlib
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
-from ..files import write_bytes
-from .common import Commands, note, positive, read_usable
+from ..files import InputError, write_bytes
+from .common import Commands, add_encoding, note, open_output, positive, read_usable
+
+if TYPE_CHECKING:
+    from ..adaptation.ushiku import Corpora
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,6 +35,45 @@ def add_commands(commands: Commands) -> None:
         help="keeps them, so that a run resumes",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+
+    about = "the seven strategies of Ushiku et al. (2016), on two corpora of one word standard"
+    parser = _add_domain_study(studies, "ushiku", about, target_sentences=1500)
+    parser.set_defaults(run=ushiku)
+    parser.add_argument(
+        "--dictionary", metavar="FILE", help="words with tags, beside those of the general corpus"
+    )
+
+    about = "how much sooner suggested decisions pay than random ones"
+    parser = _add_domain_study(studies, "suggest", about, target_sentences=6000)
+    parser.set_defaults(run=suggestions)
+    parser.add_argument(
+        "--sizes",
+        type=positive,
+        nargs="+",
+        default=[250, 500, 1000, 2000, 4000],
+        metavar="N",
+        help="numbers of decisions",
+    )
+
+
+def _add_domain_study(
+    studies: Commands, name: str, about: str, *, target_sentences: int
+) -> argparse.ArgumentParser:
+    parser = studies.add_parser(name, help=about, description=about)
+    parser.set_defaults(input_format=None, ids=None)
+    parser.add_argument("general", help="a treebank of the general domain")
+    parser.add_argument("target", help="a treebank of the target domain, to draw resources from")
+    parser.add_argument("test", help="held-out trees of the target domain")
+    parser.add_argument(
+        "--target-sentences",
+        type=positive,
+        default=target_sentences,
+        metavar="N",
+        help=f"({target_sentences})",
+    )
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    add_encoding(parser)
+    return parser
 
 
 def kanayama(arguments: argparse.Namespace) -> None:
@@ -59,9 +102,75 @@ def kanayama(arguments: argparse.Namespace) -> None:
             dev,
             test,
         )
-    report = json.dumps(results, ensure_ascii=False, indent=2) + "\n"
-    write_bytes(arguments.output / "tables.json", report.encode())
+    _write_json(arguments.output / "tables.json", results)
     write_bytes(arguments.output / "example.txt", results["example"].encode())
     panel = "training sentences", "bunsetsu accuracy (%)", results["curves"]
     plots.plot(arguments.output / "learning-curve.svg", [panel])
     note(f"Wrote the tables, the example and the plot to {arguments.output}")
+
+
+def _read_corpora(arguments: argparse.Namespace) -> "Corpora":
+    import random
+
+    from ..adaptation.ushiku import Corpora
+    from ..evaluate.plots import require_matplotlib
+
+    require_matplotlib()
+    general, target, test = (
+        read_usable(arguments, [path])
+        for path in (arguments.general, arguments.target, arguments.test)
+    )
+    return Corpora(
+        general, random.Random(0).sample(target, min(arguments.target_sentences, len(target))), test
+    )
+
+
+def ushiku(arguments: argparse.Namespace) -> None:
+    from ..adaptation import ushiku
+    from ..evaluate.plots import plot
+    from ..pipeline.word_lists import read_word_list
+
+    corpora = _read_corpora(arguments)
+    if arguments.dictionary:
+        entries = read_word_list(arguments.dictionary, arguments.encoding)
+        for word, line in entries:
+            if not word.tag:
+                raise InputError(arguments.dictionary, line, f"'{word.text}' has no tag")
+        corpora = corpora._replace(dictionary=[(word.text, word.tag) for word, _ in entries])
+    results = ushiku.Study(corpora, note).run()
+    table = ushiku.as_table(results)
+    _write_json(arguments.output / "scores.json", results)
+    write_bytes(arguments.output / "table.md", table.encode())
+    rows = results["strategies"]
+    shown = [name for name in rows if "d" not in name]  # Figure 4 leaves out the dictionaries
+    curves = {m: [(name, rows[name][m]["gain"]) for name in shown] for m in ushiku.MEASURES[:3]}
+    plot(arguments.output / "gains.svg", [("strategy", "F-measure gained (points)", curves)])
+    with open_output(None) as out:
+        out.write(table)
+
+
+def suggestions(arguments: argparse.Namespace) -> None:
+    from .. import load
+    from ..adaptation import simulation
+    from ..adaptation.adapt import find_tokenizer
+    from ..evaluate.plots import plot
+    from ..evaluate.runner import make_texts
+
+    general, pool, test, _ = _read_corpora(arguments)
+    note("Simulating boundaries")
+    nlp = load()
+    find_tokenizer(nlp).train(make_texts(nlp, general, 1), stacked=False)
+    boundaries = simulation.simulate_boundaries(nlp, pool, test, arguments.sizes)
+    note("Simulating arcs")
+    arcs = simulation.simulate_arcs(load(), pool, test, arguments.sizes)
+    _write_json(arguments.output / "curves.json", {"boundaries": boundaries, "arcs": arcs})
+    panels = [
+        ("boundaries annotated", "word F1 (%)", boundaries),
+        ("arcs annotated", "bunsetsu accuracy (%)", arcs),
+    ]
+    plot(arguments.output / "curves.svg", panels)
+    note(f"Wrote the curves to {arguments.output}")
+
+
+def _write_json(path: Path, value: object) -> None:
+    write_bytes(path, (json.dumps(value, ensure_ascii=False, indent=2) + "\n").encode())

@@ -23,6 +23,15 @@ def add_commands(commands: Commands) -> None:
     parser.set_defaults(run=train_tokenizer)
     add_treebank_options(parser, "FILE")
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER")
+    parser.add_argument(
+        "--dictionary", metavar="FILE", help="a word list, beside the treebank's own words"
+    )
+    parser.add_argument(
+        "--no-sudachi",
+        dest="stacked",
+        action="store_false",
+        help="use only the features of Ushiku et al.",
+    )
 
     steps = commands.add_parser("project", help="steps that project.yml runs").add_subparsers(
         required=True, metavar="STEP"
@@ -55,11 +64,16 @@ def train_tokenizer(arguments: argparse.Namespace) -> None:
 
     from ..formats.treebank import make_doc
     from ..pipeline.tokenizer import HeadFinalTokenizer
+    from ..pipeline.word_lists import read_word_list
 
     sentences = read_usable(arguments)
+    listed = (
+        read_word_list(arguments.dictionary, arguments.encoding) if arguments.dictionary else []
+    )
     tokenizer = HeadFinalTokenizer(Vocab())
     # In threes, so that it sees sentences both start a text and follow another.
-    tokenizer.train(make_doc(tokenizer.vocab, group) for group in minibatch(sentences, 3))
+    docs = (make_doc(tokenizer.vocab, group) for group in minibatch(sentences, 3))
+    tokenizer.train(docs, dictionary=[word.text for word, _ in listed], stacked=arguments.stacked)
     tokenizer.to_disk(arguments.output)
     note(f"Trained the segmenter on {len(sentences):,} sentences")
 
@@ -107,6 +121,9 @@ def bundle(arguments: argparse.Namespace) -> None:
     import spacy
 
     from .. import load
+    from ..adaptation.adapt import find_tokenizer
+    from ..pipeline.explain import find_parser
+    from ..pipeline.tokenizer import SEGMENTER_FILE
     from ..pipeline.weights import dump
 
     nlp, default = spacy.load(arguments.model), load()
@@ -117,7 +134,7 @@ def bundle(arguments: argparse.Namespace) -> None:
         raise ValueError(
             f"{arguments.model} does not have the default architecture, {ours['model']}"
         )
-    parser = nlp.get_pipe("headfinal_parser")
-    nlp.tokenizer.to_disk(arguments.folder)  # type: ignore[attr-defined]
-    for name, data in dump(parser.model, parser.loaded.inventory).items():  # type: ignore[attr-defined]
+    parser = find_parser(nlp)[1]
+    write_bytes(Path(arguments.folder, SEGMENTER_FILE), find_tokenizer(nlp).segmenter.to_bytes())
+    for name, data in dump(parser.model, parser.loaded.inventory).items():
         write_bytes(Path(arguments.folder, name), data)

@@ -108,7 +108,7 @@ def _items(doc: Doc, rows: Array) -> Iterator[tuple[str, Hashable]]:
 def shared_arcs(source: Doc, rows: Array, other: Doc) -> dict[int, bool]:
     """For each bunsetsu of `source` that is no root, whether the tree of `other` has its arc.
 
-    There, the path up from the head word must leave the bunsetsu for the head bunsetsu. So
+    There, the head word's first ancestor beyond the bunsetsu must lie in the head bunsetsu. So
     neither the words nor the bunsetsu of the two need to be cut alike.
     """
     starts, ends, _ = visible_spans([source])
@@ -119,9 +119,11 @@ def shared_arcs(source: Doc, rows: Array, other: Doc) -> dict[int, bool]:
     for number, word in enumerate(word_ends.searchsorted(ends[rows[:, 2]]).tolist()):
         if rows[number, 3] != number:
             (start, end), (head_start, head_end) = extents[number], extents[rows[number, 3]]
-            steps = end - start
-            while steps and start < word_ends[word] <= end:
-                word, steps = heads[word], steps - 1
+            behind = start if head_start < start else -1  # a leftward arc leaves at the front
+            seen = set()
+            while behind < word_ends[word] <= end and word not in seen:
+                seen.add(word)
+                word = heads[word]
             shared[number] = bool(head_start < word_ends[word] <= head_end)
     return shared
 

@@ -186,7 +186,7 @@ class CsvWriter(NamedTuple):
             ]
         return "\ufeff" + _rows_as_text([ours])
 
-    def __call__(self, record: Record, sentences: list[SentenceView]) -> str:
+    def write(self, record: Record, sentences: list[SentenceView]) -> str:
         carried = []
         if self.columns is not None:
             fields = dict(record.fields or {})

@@ -13,10 +13,11 @@ def attach_words(sentence: Sentence, heads: list[int], head_words: list[int | No
     A head word that is None is taken to be the last content word. Arcs between bunsetsu get the
     unspecified relation.
     """
-    sentence.pos = pos = [
+    pos = [
         "SPACE" if word.isspace() else rough_pos(tag or "")
         for word, tag in zip(sentence.words, sentence.tags)
     ]
+    sentence.pos = [*pos]
     edges = [*sentence.bunsetsu_starts, len(pos)]
     spans = [range(start, end) for start, end in zip(edges, edges[1:])]
     chosen = [

@@ -15,7 +15,7 @@ from .positions import position_types
 from .treebank import Sentence
 from .view import Record, SentenceView, WordType, one_line
 
-_COMMENT = re.compile(r"#\s*(sent_id|newdoc)(?:\s+id)?\s*(?:=\s*(.*))?")
+_COMMENT = re.compile(r"#\s*(sent_id|newdoc|text)(?:\s+id)?\s*(?:=\s*(.*))?")
 _ESCAPES = {" ": "\\s", "\t": "\\t", "\r": "\\r", "\n": "\\n"}
 _INDEX = re.compile(r"[0-9]{1,9}")
 
@@ -38,6 +38,8 @@ def read_conllu(path: str, encoding: str = "utf-8") -> Iterator[Sentence]:
         elif match := _COMMENT.fullmatch(line):
             if match[1] == "sent_id":
                 sentence.name = match[2]
+            elif match[1] == "text":
+                sentence.text = match[2]
             else:
                 sentence.document = document = match[2] or f"line {number}"
     if sentence and sentence.words:
@@ -51,6 +53,7 @@ def _read_word(columns: list[str], sentence: Sentence) -> None:
         raise ValueError(f"column {columns.index('') + 1} is empty; write _ for no value")
     index, form, lemma, upos, xpos, features, head, relation, _, misc = columns
     if re.fullmatch(r"[0-9]+[-.][0-9]+", index):
+        sentence.text = None  # the words need not spell it
         return  # a multiword token or an empty node
     position = len(sentence.words)
     if index != str(position + 1):

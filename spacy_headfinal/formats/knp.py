@@ -100,9 +100,9 @@ def _restore(main: Sentence, aside: Sentence, opener: str, closer: str, offset: 
         return True
     place, root = edges.index(offset), aside.deps.index("ROOT")
     whole = Sentence(main.path, main.line)
-    whole.add(opener, lemma=opener, pos="PUNCT", head=root + 1, dep="punct")
+    whole.add(opener, lemma=opener, tag="特殊-括弧始", pos="PUNCT", head=root + 1, dep="punct")
     whole.insert(1, aside)
-    whole.add(closer, lemma=closer, pos="PUNCT", head=root + 1, dep="punct")
+    whole.add(closer, lemma=closer, tag="特殊-括弧終", pos="PUNCT", head=root + 1, dep="punct")
     whole.heads[0], whole.bunsetsu_starts = root + 1, []
     host = _head_word_at(main, max(place - 1, 0))
     main.insert(place, whole)

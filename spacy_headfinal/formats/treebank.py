@@ -1,14 +1,18 @@
 """What the treebank readers share: a sentence as plain lists, checked and made into a Doc."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..files import InputError
 from ..pipeline.given import SPANS_KEY
+
+_FLAWS_SHOWN = 5
 
 
 @dataclass
@@ -27,6 +31,7 @@ class Sentence:
     deps: list[str | None] = field(default_factory=list)
     bunsetsu_starts: list[int] = field(default_factory=list)
     name: str | None = None
+    text: str | None = None  # as the file states it, apart from the words
     document: str | None = None
     flaw: str | None = None  # why its tree cannot be used, though the file is well formed
 
@@ -105,6 +110,25 @@ class Sentence:
         return None
 
 
+def sound_sentences(sentences: Iterable[Sentence], report: Callable[[str], None]) -> list[Sentence]:
+    """Those with no flaw. The others are counted, and the first few of each kind named."""
+    sound = []
+    flaws: Counter[str] = Counter()
+    for sentence in sentences:
+        flaw = sentence.find_flaw()
+        if flaw is None:
+            sound.append(sentence)
+            continue
+        flaws[flaw] += 1
+        if flaws[flaw] <= _FLAWS_SHOWN:
+            report(
+                str(InputError(sentence.path, sentence.line, f"sentence left out: it has {flaw}"))
+            )
+    for flaw, count in flaws.items():
+        report(f"{count:,} of {len(sound) + flaws.total():,} sentences left out for {flaw}")
+    return sound
+
+
 def make_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> Doc:
     """One Doc of sentences that have no flaw, with no space after the last word of each."""
     whole = Sentence("", 0)
@@ -125,9 +149,9 @@ def make_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> Doc:
         pos=[pos or "" for pos in whole.pos],
         tags=[tag or "" for tag in whole.tags],
         morphs=whole.morphs if any(whole.morphs) else None,
-        heads=whole.heads if has_tree else None,  # type: ignore[arg-type]
-        deps=whole.deps if has_tree else None,  # type: ignore[arg-type]
-        sent_starts=None if has_tree else starts,  # type: ignore[arg-type]
+        heads=whole.heads if has_tree else None,
+        deps=whole.deps if has_tree else None,
+        sent_starts=None if has_tree else starts,
     )
     if all(sentence.bunsetsu_starts for sentence in sentences):
         edges = [*whole.bunsetsu_starts, len(doc)]

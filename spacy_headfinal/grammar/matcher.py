@@ -7,18 +7,13 @@ import numpy as np
 
 from ..arrays import Array, compiled
 from ..kinds import PUNCTUATION
+from ..names import levels
 from ..trees.grouping import Groups
 from .syntax import ATTRIBUTES, UNBOUNDED, Condition, Rule, WordPattern
 
 _OPERATORS = ("any", "final", "not", "and", "or", "starts", "has", "ends", "last")
 _ANY, _FINAL, _NOT, _AND, _OR, _STARTS, _HAS, _ENDS, _LAST = range(len(_OPERATORS))
 UNMATCHED = -1
-
-
-def levels(name: str) -> list[str]:
-    """`a-b-c` gives `a`, `a-b` and `a-b-c`: the names by which a rule may ask for it."""
-    parts = name.split("-")
-    return ["-".join(parts[:count]) for count in range(1, len(parts) + 1)]
 
 
 class Matcher:

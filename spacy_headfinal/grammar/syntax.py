@@ -1,10 +1,11 @@
 """Reads a rule file into rules whose conditions are trees of tuples. See docs/rules.md."""
 
-import difflib
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
+
+from ..names import nearest
 
 FORMAT_VERSION = 1
 ATTRIBUTES = ("text", "lemma", "norm", "tag", "form")
@@ -102,8 +103,7 @@ class _Reader:
 
     def check(self, what: str, name: str, valid: Collection[str]) -> None:
         if name not in valid:
-            nearest = difflib.get_close_matches(name, sorted(valid), n=1, cutoff=0)[0]
-            self.fail(f"unknown {what} '{name}'; did you mean '{nearest}'?")
+            self.fail(f"unknown {what} '{name}'; did you mean '{nearest(name, valid)}'?")
 
     def read(self, text: str) -> None:
         for line, statement in self.statements(text):
@@ -203,7 +203,7 @@ class _Reader:
         return bool(self.tokens and self.tokens[-1] == token and self.tokens.pop())
 
     def joined(self, operator: str, depth: int) -> Condition:
-        operands = []
+        operands: list[Condition] = []
         while not operands or self.accept(operator):
             operands.append(self.joined("and", depth) if operator == "or" else self.operand(depth))
         return operands[0] if len(operands) == 1 else Condition(operator, tuple(operands))

@@ -135,6 +135,8 @@ _WHOLE = regex.compile(
     rf"[\s\x1c-\x1f]+|{INVISIBLE}+|{_ADDRESS}|{_EMOJI}|{_EMOTICON}|{_NUMBER}"
     r"|[()「」『』]|(?P<marks>[\p{M}\u200d]+)"
 )
+# Nothing above starts with these, which are most of any text, and `re` skips them much faster.
+_UNUSUAL = re.compile("[^ぁ-ゖァ-ー一-鿿、。々]")
 
 
 def fixed_cuts(folded: str) -> Array:
@@ -144,8 +146,12 @@ def fixed_cuts(folded: str) -> Array:
     each, and a combining mark stays with its base.
     """
     cuts = np.zeros(len(folded) + 1, np.int8)
-    for match in _WHOLE.finditer(folded):
-        start, end = match.span()
+    end = 0
+    for unusual in _UNUSUAL.finditer(folded):
+        start = unusual.start()
+        if start < end or not (match := _WHOLE.match(folded, start)):
+            continue
+        end = match.end()
         if match.lastgroup:
             after_space = folded[start - 1 : start].isspace()
             cuts[start + after_space : end] = NO
@@ -153,3 +159,15 @@ def fixed_cuts(folded: str) -> Array:
             cuts[start + 1 : end] = NO
             cuts[start] = cuts[end] = YES
     return cuts
+
+
+@cache
+def looseness() -> Array:
+    """How readily a listed word may cut between characters: 0 never, 1 reluctantly, 2 readily.
+
+    Letters and digits run on inside one word, and runs of hiragana are where Sudachi guesses.
+    """
+    by_type = {"lower": 0, "upper": 0, "digit": 0, "hiragana": 2}
+    return np.array([1, *(by_type.get(name, 1) for name in _TYPE_RANGES), 1], np.uint8)[
+        character_types()
+    ]

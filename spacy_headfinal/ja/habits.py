@@ -1,7 +1,10 @@
-"""How everyday writing departs from a treebank's punctuation."""
+"""How everyday writing departs from a treebank's."""
 
 FULL_STOP = "。"
 COMMAS = ("、", ",")
+DROPPED_PARTICLES = ("を", "が")
+PLAIN_PREDICATES = ("動詞", "形容詞")
+LIGHT_VERB_STARTS = ("し", "す", "さ", "せ", "でき", "出来")
 NOUNS = ("NOUN", "PROPN", "PRON", "NUM", "SYM", "PUNCT")
 
 _STOP, _BANG, _QUERY, _DOTS = ((mark, "PUNCT", "punct") for mark in "。!?…")

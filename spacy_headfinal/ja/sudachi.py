@@ -2,19 +2,21 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, Table
+from ..names import levels
 from . import characters, tags
 
 # Sudachi takes 65,535 bytes after its own normalisation, which turns a character into 33 at most.
 _WINDOW = 1900
 # Morphemes this near the end of a window lack context, so the next window analyses them again.
 _MARGIN = 100
+_FIELDS = {"surface", "pos", "normalized_form", "dictionary_form", "reading_form"}
 # The default plugins, less the one that swallows a bracketed reading into the word before it.
 _INPUT_PLUGINS = [
     {"class": "com.worksap.nlp.sudachi.DefaultInputTextPlugin"},
@@ -60,6 +62,24 @@ def _entry(morpheme: Any, surface: str) -> Entry:
     return Entry(tag, inflection, lemma, morpheme.normalized_form() or surface, reading)
 
 
+def _entries(word: str) -> list[Entry]:
+    return [_entry(m, word) for m in _dictionary().lookup(word)] if len(word) <= _WINDOW else []
+
+
+def known_tags(word: str) -> set[str]:
+    """Those of the dictionary, or that of a number, symbol or address, which need no entry."""
+    return {entry.tag for entry in _entries(word)} or set(filter(None, [tags.tag_by_shape(word)]))
+
+
+def entry_with_tag(word: str, tag: str) -> Entry:
+    """The dictionary's entry under a tag or its first levels, or else a new one. "" is any tag."""
+    for entry in _entries(word):
+        if not tag or tag in levels(entry.tag):
+            return entry
+    tag = tags.completed(tag) if tag in tags.TAG_LEVELS else tag or tags.PROPER_NOUN
+    return Entry(tag, f";{tags.FINAL_FORM}" if tags.inflects(tag) else "", word, word, "")
+
+
 class Analyser:
     """Numbers each distinct word that it meets. Not safe to share between threads.
 
@@ -70,7 +90,7 @@ class Analyser:
     def __init__(self) -> None:
         dictionary = _dictionary()
         create = getattr(dictionary, "tokenizer", None) or dictionary.create  # renamed in 0.7
-        self._tokenize = create("A").tokenize
+        self._tokenize = create("A", _FIELDS).tokenize
         self._lookup = dictionary.lookup
         self._analysis = self._tokenize("")
         self._found = self._tokenize("")
@@ -114,16 +134,10 @@ class Analyser:
 
     def _number(self, key: tuple[Any, ...], surface: str, entry: Entry) -> int:
         form = entry.inflection.partition(";")[2]
-        self.traits.extend(
-            [
-                (
-                    len(surface),
-                    zlib.crc32(surface.encode()),
-                    zlib.crc32((entry.tag + form).encode()),
-                    not entry.reading,
-                    self._compound_seams(surface),
-                )
-            ]
+        tag = zlib.crc32((entry.tag + form).encode())
+        seams = self._compound_seams(surface) if 3 <= len(surface) <= 16 else 0
+        self.traits.append(
+            (len(surface), zlib.crc32(surface.encode()), tag, not entry.reading, seams)
         )
         self._numbers[key] = number = len(self.entries)
         self.entries.append(entry)
@@ -131,8 +145,6 @@ class Analyser:
 
     def _compound_seams(self, surface: str) -> int:
         """Bit k is set if the dictionary holds both sides of a cut at offset k."""
-        if not 3 <= len(surface) <= 16:
-            return 0
         lookup, out = self._lookup, self._found
         return sum(
             1 << k
@@ -151,6 +163,12 @@ class Analyser:
         if key in self._numbers:
             return self._numbers[key]
         return self._number(key, word, self._best_entry(word, *context, is_tail))
+
+    def number_of(self, key: tuple[Any, ...], word: str, describe: Callable[[Any], Entry]) -> int:
+        """The number of a word that the caller describes. `key` is the argument of `describe`."""
+        return (
+            self._numbers[key] if key in self._numbers else self._number(key, word, describe(key))
+        )
 
     def _best_entry(self, word: str, tag: str, inflection: str, is_tail: bool) -> Entry:
         if len(word) > _WINDOW or characters.BLANK.fullmatch(word):

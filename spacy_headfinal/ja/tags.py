@@ -2,6 +2,7 @@
 
 import regex
 
+from ..names import levels, nearest
 from . import characters
 
 TAGS = frozenset(
@@ -29,12 +30,60 @@ FORMS = frozenset(
 )
 COMMON_NOUN = "名詞-普通名詞-一般"
 NUMERAL = "名詞-数詞"
+PROPER_NOUN = "名詞-固有名詞-一般"
+VERB = "動詞"
+VERB_ENDINGS = ("助動詞", "助詞-接続助詞")
+FINAL_FORM = "終止形-一般"
 SYMBOL = "補助記号-一般"
 COMMA = "補助記号-読点"
 SPACE = "空白"
 
 _NUMERAL = regex.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _SYMBOLS = regex.compile(r"[\p{P}\p{S}]+")
+
+
+TAG_LEVELS = frozenset(level for tag in TAGS for level in levels(tag))
+# Tags that only the JUMAN, IPADIC and KyTea standards have.
+_FOREIGN = regex.compile(
+    "語尾|特殊|判定詞|指示詞|未定義語|名詞-(?:サ変名詞|サ変接続|一般|形式名詞|時相名詞|副詞的名詞|人名|地名|組織名|非自立|接尾|代名詞)|(?:動詞|形容詞)-自立|接尾辞-.*性"
+)
+
+
+def is_tag(name: str) -> bool:
+    return (
+        name in TAG_LEVELS
+        or bool(_FOREIGN.match(name))
+        or any(level in TAGS for level in levels(name))
+    )
+
+
+def checked_tag(name: str) -> str:
+    """A tag or its first levels, without the conjugation type that UD Japanese appends."""
+    if name in TAG_LEVELS:
+        return name
+    for level in levels(name):
+        if level in TAGS and inflects(level):
+            return level
+    if _FOREIGN.match(name):
+        raise ValueError(
+            f"the tag '{name}' is of another standard than UniDic, which the pipeline uses"
+        )
+    raise ValueError(
+        f"the tag '{name}' is not in the UniDic tag set; did you mean '{nearest(name, TAG_LEVELS)}'?"
+    )
+
+
+def completed(tag: str) -> str:
+    """The most general whole tag under these first levels."""
+    under = sorted(whole for whole in TAGS if tag in levels(whole))
+    return max(
+        under,
+        key=lambda whole: (whole == COMMON_NOUN, whole.endswith(("一般", "格助詞")), -len(whole)),
+    )
+
+
+def is_final_form(inflection: str) -> bool:
+    return "終止形" in inflection or "連体形" in inflection
 
 
 def main_class(tag: str) -> str:

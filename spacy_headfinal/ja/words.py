@@ -21,7 +21,7 @@ N_FEATURES = 7
 # Two more, the surface and the tag with its form, serve only the published model.
 N_ALL_FEATURES = 9
 
-_BRACKETS = ["()", "「」", "『』", "“”", '""', "‘’", "【】", "[]", "〔〕", "〈〉", "《》", "{}", "〝〟", "≪≫", "〖〗"]  # fmt: skip
+_OPENERS, _CLOSERS = '(「『“"‘【[〔〈《{〝≪〖', ')」』”"’】]〕〉》}〟≫〗'
 _MARKS = {
     "、": kinds.COMMA,
     ",": kinds.COMMA,
@@ -33,7 +33,7 @@ _MARKS = {
     **dict.fromkeys("☆★♪♫♬♡♥", kinds.EMOJI),
     **dict.fromkeys("-*+‐–—―−", kinds.DASH),
 }
-for _number, (_opener, _closer) in enumerate(_BRACKETS, 1):
+for _number, (_opener, _closer) in enumerate(zip(_OPENERS, _CLOSERS), 1):
     _pair = _number << kinds.BRACKET_SHIFT | (kinds.ROUND if _opener == "(" else 0)
     _MARKS[_opener] = _pair | kinds.OPENER
     _MARKS[_closer] = _MARKS.get(_closer, _pair) | kinds.CLOSER

@@ -4,7 +4,8 @@ Each stage needs decisions that are made from the last stage's scores, so the mo
 object that makes them. Training and parsing then run the same forward pass.
 """
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from thinc.api import Model
 
@@ -36,23 +37,17 @@ def Classifier(
         Labeller(),
     ]
     return Model(
-        "headfinal_classifier", _classify, init=_Initialiser(width, hidden_width), layers=layers
+        "headfinal_classifier", _classify, init=partial(_initialise, width, hidden_width), layers=layers
     )
 
 
-class _Initialiser(NamedTuple):
-    """Not a closure, so that the model can be pickled."""
-
-    width: int
-    hidden_width: int
-
-    def __call__(self, model: Model, X: Any = None, Y: Any = None) -> None:
-        words, word_output, bunsetsu, arcs, labels = model.layers
-        words.initialize(Y, self.width)
-        word_output.initialize(self.width, Y.word_outputs)
-        bunsetsu.initialize(self.width)
-        arcs.initialize((self.width, Y), self.hidden_width)
-        labels.initialize(self.width, Y.labels)
+def _initialise(width: int, hidden_width: int, model: Model, X: Any = None, Y: Any = None) -> None:
+    words, word_output, bunsetsu, arcs, labels = model.layers
+    words.initialize(Y, width)
+    word_output.initialize(width, Y.word_outputs)
+    bunsetsu.initialize(width)
+    arcs.initialize((width, Y), hidden_width)
+    labels.initialize(width, Y.labels)
 
 
 def _classify(model: Model, decisions: Decisions, is_train: bool) -> tuple[None, Backprop]:

@@ -17,12 +17,13 @@ from ..ja import habits
 _NO_LAST_STOP, _OTHER_ENDING, _NO_COMMAS, _STOCK_WORDS = 0.35, 0.25, 0.15, 0.4
 # Rare, or the model would see a sentence end in every relative clause.
 _NO_STOP = 0.02
+_NO_PARTICLE = 0.15
 
 
 class EverydayText:
     """Yields each example, then variants of it with the same tree.
 
-    A variant may lose its commas or final stops, or end in other marks, and its predicted words
+    A variant may lose its commas, a particle or final stops, or end in other marks, and its predicted words
     may be those of spaCy's stock tokenizer, on which the parser must work too.
     """
 
@@ -54,12 +55,30 @@ def _stock_tokenizer(nlp: Language, split_mode: str) -> JapaneseTokenizer:
     return JapaneseTokenizer(nlp.vocab, split_mode)
 
 
+def _drop_particle(sentence: Sentence, chance: random.Random) -> None:
+    """As speech does, just before a predicate that cannot be taken for the rest of a compound."""
+    words, heads, tags = sentence.words, sentence.heads, sentence.tags
+    droppable = [
+        word
+        for word in range(1, len(words) - 1)
+        if words[word] in habits.DROPPED_PARTICLES
+        and heads[word] == word - 1
+        and heads[word - 1] == word + 1
+        and (tags[word + 1] or "").startswith(habits.PLAIN_PREDICATES)
+        and not words[word + 1].startswith(habits.LIGHT_VERB_STARTS)
+    ]
+    if droppable:
+        sentence.remove(chance.choice(droppable))
+
+
 def _vary(sentence: Sentence, chance: random.Random, no_stop: float) -> None:
     if chance.random() < _NO_COMMAS:
         for word in reversed(range(1, len(sentence.words) - 1)):
             # A comma after a bare noun is all that keeps it apart from the next.
             if sentence.words[word] in habits.COMMAS and sentence.pos[word - 1] not in habits.NOUNS:
                 sentence.remove(word)
+    if chance.random() < _NO_PARTICLE:
+        _drop_particle(sentence, chance)
     if sentence.words[-1] != habits.FULL_STOP:
         return
     host, roll = sentence.heads[-1], chance.random()

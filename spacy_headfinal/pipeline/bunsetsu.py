@@ -50,7 +50,7 @@ def kinds_of_tags(tags: Array, strings: StringStore) -> Array:
 
 def tree_rows(words: Doc | Span) -> Array:
     """Bunsetsu rows for a Doc or for whole sentences, counted from their first word."""
-    attrs = words.to_array(_TREE_ATTRS)  # type: ignore[arg-type, union-attr]
+    attrs = words.to_array(_TREE_ATTRS)  # type: ignore[union-attr]
     heads = (attrs[:, 0].view(np.int64) + np.arange(len(attrs))).clip(0, len(attrs) - 1)
     kinds = kinds_of_tags(attrs[:, 4], words.vocab.strings)
     return rows_of_tree(heads, attrs[:, 1], attrs[:, 2], attrs[:, 3], kinds)

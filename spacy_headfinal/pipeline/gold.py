@@ -18,6 +18,7 @@ from .given import SPANS_KEY
 from .labels import ROOT, string_ids
 
 _ROOT, _FIXED, _COMPOUND = map(get_string_id, (ROOT, "fixed", "compound"))
+_UNSPECIFIED = get_string_id(UNSPECIFIED_RELATION)
 _ROOTS = string_ids([ROOT, "root"])
 _GLUED = string_ids([*GLUED_RELATIONS, *BOUND_RELATIONS])
 _IS_VISIBLE = np.array([not chr(code).isspace() for code in range(0x3002)])
@@ -152,6 +153,7 @@ def align_gold(examples: Sequence[Example], window: Window, *, has_labels: bool)
         roles * is_full,
         pos * is_full,
         heads,
-        labels * is_full,
+        # The unspecified relation says nothing to a model that has better ones.
+        labels * (is_full & ~(has_labels & (labels == _UNSPECIFIED))),
         is_bare,
     )

@@ -62,7 +62,7 @@ class Lexicon:
         self.matcher = matcher
         self._feature_rows = feature_rows
         self._vectors = vectors
-        self._tagger = Tagger()
+        self.tagger = Tagger()
         self._lock = threading.Lock()
         self._reset()
 
@@ -75,24 +75,35 @@ class Lexicon:
     def read(self, docs: Sequence[Doc]) -> Words:
         doc_bounds = offsets([len(doc) for doc in docs])
         attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
-        tagged = {}
+        tagged: dict[int, Array] = {}
         with self._lock:
             if self._table.size > MAX_CACHED_WORDS:
                 self._reset()
             types = self._look_up(attrs, docs, doc_bounds)
             untagged = (self._table.rows[types, _KIND] & UNTAGGED).nonzero()[0]
             if len(untagged):
-                for number in np.unique(doc_bounds.searchsorted(untagged, "right") - 1).tolist():
-                    tagged[number] = self._tagger.tag_words(docs[number])
-                    attrs[doc_bounds[number] : doc_bounds[number + 1], 1:_N_TYPE_ATTRS] = tagged[
-                        number
-                    ]
+                self._tag_missing(attrs, untagged, docs, doc_bounds, tagged)
                 types = self._look_up(attrs, docs, doc_bounds)
             table, pattern_bits = self._table.rows, self._pattern_bits.rows
         kinds = table[types, _KIND] | attrs[:, -1].view(np.int64) * SPACED
         sentence_starts = attrs[:, -2].astype(np.int8)
         sentence_starts[doc_bounds[doc_bounds < len(kinds)]] = YES
         return Words(doc_bounds, types, kinds, sentence_starts, tagged, table, pattern_bits)
+
+    def _tag_missing(
+        self,
+        attrs: Array,
+        untagged: Array,
+        docs: Sequence[Doc],
+        doc_bounds: Array,
+        tagged: dict[int, Array],
+    ) -> None:
+        """Read the `untagged` words as Sudachi sees them, and note its view of their Docs."""
+        found = attrs[:, 1:_N_TYPE_ATTRS].copy()
+        for number in np.unique(doc_bounds.searchsorted(untagged, "right") - 1).tolist():
+            tagged[number] = self.tagger.tag_words(docs[number])
+            found[doc_bounds[number] : doc_bounds[number + 1]] = tagged[number]
+        attrs[untagged, 1:_N_TYPE_ATTRS] = found[untagged]
 
     def _look_up(self, attrs: Array, docs: Sequence[Doc], doc_bounds: Array) -> Array:
         keys = attrs @ _MIXERS

@@ -273,7 +273,7 @@ class HeadFinalParser(TrainablePipe):
 
 def _add_strings(vocab: Vocab, labels: Iterable[str]) -> None:
     for label in labels:
-        vocab.strings.add(label, allow_transient=False)  # type: ignore[call-arg]
+        vocab.strings.add(label, allow_transient=False)
 
 
 def _in_batches(docs: Iterable[Doc], most_docs: int, most_words: int) -> Iterator[list[Doc]]:

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from .. import ja
 from ..files import read_lines
-from ..grammar.matcher import Matcher, levels
+from ..grammar.matcher import Matcher
 from ..grammar.syntax import Language, Rule, RuleError, parse_rules
 from ..ja import characters, tags
+from ..names import levels
 
 GRAMMAR_FILE = "grammar.rules"
 _JAPANESE = Language(
     {
-        "tag": {level for tag in tags.TAGS for level in levels(tag)},
+        "tag": tags.TAG_LEVELS,
         "form": {level for form in tags.FORMS for level in levels(form)},
     },
     characters.fold_word,

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from spacy.attrs import LEMMA, MORPH, NORM, TAG
@@ -9,15 +10,16 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..arrays import YES, Array, offsets
-from ..ja.characters import fold_word
+from ..ja.characters import fold_word, looseness
 from ..ja.sudachi import Analyser, Entry
 from ..words.segmenter import match_morphemes
+from .word_lists import WordList, entry_of
 
 TAGGED_ATTRS = [TAG, LEMMA, NORM, MORPH]
 MAX_CACHED_WORDS = 150_000
 
 # Fills in the cuts, given the text, its morphemes and their traits.
-Cutter = Callable[[str, Array, Array, Array], None]
+Cutter = Callable[[str, Array, Array, Array], Any]
 
 
 class Tagger:
@@ -28,7 +30,7 @@ class Tagger:
         self._analyser: Analyser | None = None
 
     def tag(
-        self, folded: str, cuts: Array, cutter: Cutter | None = None
+        self, folded: str, cuts: Array, cutter: Cutter | None = None, listed: WordList | None = None
     ) -> tuple[Array, Array, list[Entry]]:
         """The bounds of the words of a folded text, and each word's index in a list of entries.
 
@@ -39,9 +41,18 @@ class Tagger:
                 self._analyser = Analyser()
             analyser = self._analyser
             morphemes = analyser.morphemes(folded)
+            traits = analyser.traits.rows
+            fixed_cuts = cuts.copy() if listed else cuts
             if cutter is not None:
-                cutter(folded, morphemes, analyser.traits.rows, cuts)
-            bounds, words = match_morphemes(cuts, morphemes, analyser.traits.rows)
+                cutter(folded, morphemes, traits, cuts)
+            if listed:
+                found = listed.finder.impose(
+                    folded, cuts, fixed_cuts, looseness(), morphemes, traits
+                )
+            bounds, words = match_morphemes(cuts, morphemes, traits)
+            if listed:
+                for word, entry in listed.overriding(found, bounds, words, traits):
+                    words[word] = analyser.number_of(entry, entry.text, entry_of)
             for word in (words < 0).nonzero()[0].tolist():
                 surface = folded[bounds[word] : bounds[word + 1]]
                 words[word] = analyser.recut(surface, -2 - words[word])

@@ -1,7 +1,7 @@
 """The spaCy tokenizer: the pointwise segmenter, stacked on Sudachi."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,20 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from .. import ja
-from ..arrays import NO, UNDECIDED, YES, Array, Table
+from .. import ja, stored
+from ..arrays import NO, UNDECIDED, YES, Array, Table, offsets
 from ..files import write_bytes
 from ..ja import characters, tags
 from ..ja.sudachi import Analyser, Entry
-from ..words.segmenter import SegmentedText, Segmenter
+from ..words.segmenter import SegmentedText, Segmenter, known_words
 from .tagger import TAGGED_ATTRS, Tagger, intern_entry
+from .word_lists import WordList, checked
 
 SEGMENTER_FILE = "segmenter"
+WORDS_FILE = "words"
+FORMAT_VERSION = 1
+# Of a wrong gap, against the size of the change in the weights.
+_TRAINING_COST, _ADAPTING_COST = 0.1, 0.1
 _LINE_BREAK = Entry(tags.SPACE, "", "\n", "\n", "")
 
 
@@ -34,19 +39,19 @@ class HeadFinalTokenizer:
         self._tagger = Tagger()
         self._hashes = _EntryHashes(vocab)
         self._segmenter: Segmenter | None = None
+        self.word_list = WordList()
 
     @property
     def segmenter(self) -> Segmenter:
         if self._segmenter is None:
-            self.from_disk(ja.WEIGHTS)
-        assert self._segmenter is not None
+            self._segmenter = Segmenter.from_bytes((ja.WEIGHTS / SEGMENTER_FILE).read_bytes())
         return self._segmenter
 
     def __call__(self, text: str) -> Doc:
         text = characters.encodable(text)
         folded, origins = characters.fold(text, unwrap=self.hard_wrapped)
         bounds, numbers, entries = self._tagger.tag(
-            folded, characters.fixed_cuts(folded), self._cut
+            folded, characters.fixed_cuts(folded), self._cut, self.word_list
         )
         attrs = self._hashes.of(numbers, entries)
         if origins is not None:
@@ -63,14 +68,48 @@ class HeadFinalTokenizer:
         doc = Doc(self.vocab, words=words, spaces=spaces)
         return doc.from_array(TAGGED_ATTRS, attrs) if words else doc
 
-    def _cut(self, text: str, morphemes: Array, traits: Array, cuts: Array) -> None:
-        self.segmenter.segment(text, characters.character_types(), morphemes, traits, cuts)
+    def _cut(self, text: str, morphemes: Array, traits: Array, cuts: Array) -> Array:
+        return self.segmenter.segment(text, characters.character_types(), morphemes, traits, cuts)
 
-    def train(self, docs: Iterable[Doc]) -> None:
-        """Replace the segmenter with one that is trained on the words of the Docs."""
+    def margins(self, text: str) -> Array:
+        """The segmenter's score for a cut at each offset; infinite where it has no say."""
+        folded, origins = characters.fold(characters.encodable(text))
+        scores = []
+        self._tagger.tag(
+            folded, characters.fixed_cuts(folded), lambda *args: scores.append(self._cut(*args))
+        )
+        margins = np.full(len(text) + 1, np.inf)
+        margins[slice(None) if origins is None else origins] = scores[0]
+        return margins
+
+    def add_words(self, words: Iterable[str | Sequence[str]]) -> None:
+        """Each is a string, or a tuple of the word and any of its tag, lemma and reading."""
+        if isinstance(words, str):
+            raise TypeError("add_words takes a list of words, not one string")
+        self.word_list = WordList([*self.word_list.words, *map(checked, words)])
+
+    def train(
+        self, docs: Iterable[Doc], *, dictionary: Iterable[str] = (), stacked: bool = True
+    ) -> None:
+        """Replace the segmenter with one that is trained on the words of the Docs.
+
+        It reads Sudachi's analysis only if it is `stacked`.
+        """
+        words = sorted(set(map(characters.fold_word, dictionary)))
+        self._fit(
+            Segmenter.untrained(words, is_stacked=stacked), map(_cuts_of, docs), _TRAINING_COST
+        )
+
+    def adapt(self, texts: Iterable[tuple[str, Array]]) -> None:
+        """Go on training, from texts with YES, NO or UNDECIDED at each offset."""
+        self._fit(self.segmenter, texts, _ADAPTING_COST)
+
+    def _fit(self, start: Segmenter, texts: Iterable[tuple[str, Array]], cost: float) -> None:
         analyser = Analyser()
-        texts = [_segmented_text(doc, analyser) for doc in docs]
-        self._segmenter = Segmenter.train(texts, characters.character_types(), analyser.traits.rows)
+        segmented = [_segmented_text(text, cuts, analyser) for text, cuts in texts]
+        self._segmenter = start.trained(
+            segmented, characters.character_types(), analyser.traits.rows, cost=cost
+        )
 
     def initialize(
         self,
@@ -93,20 +132,27 @@ class HeadFinalTokenizer:
         finally:
             self._hashes = _EntryHashes(self.vocab)
 
+    def _files(self) -> dict[str, bytes]:
+        return {SEGMENTER_FILE: self.segmenter.to_bytes(), WORDS_FILE: self.word_list.to_bytes()}
+
+    def _restore(self, files: dict[str, bytes], folder: Path = Path()) -> "HeadFinalTokenizer":
+        self.word_list = WordList.from_bytes(files[WORDS_FILE], folder / WORDS_FILE)
+        self._segmenter = Segmenter.from_bytes(files[SEGMENTER_FILE], folder / SEGMENTER_FILE)
+        return self
+
     def to_bytes(self, **_: Any) -> bytes:
-        return self.segmenter.to_bytes()
+        return stored.pack("tokenizer", FORMAT_VERSION, {"files": self._files()})
 
     def from_bytes(self, data: bytes, **_: Any) -> "HeadFinalTokenizer":
-        self._segmenter = Segmenter.from_bytes(data)
-        return self
+        return self._restore(stored.unpack(data, "tokenizer", FORMAT_VERSION)["files"])
 
     def to_disk(self, path: str | Path, **_: Any) -> None:
-        write_bytes(Path(path, SEGMENTER_FILE), self.to_bytes())
+        for name, data in self._files().items():
+            write_bytes(Path(path, name), data)
 
     def from_disk(self, path: str | Path, **_: Any) -> "HeadFinalTokenizer":
-        file = Path(path, SEGMENTER_FILE)
-        self._segmenter = Segmenter.from_bytes(file.read_bytes(), file)
-        return self
+        files = {name: Path(path, name).read_bytes() for name in (SEGMENTER_FILE, WORDS_FILE)}
+        return self._restore(files, Path(path))
 
 
 class _EntryHashes:
@@ -121,15 +167,12 @@ class _EntryHashes:
         with self._lock:
             if entries is not self._entries:
                 self._entries, self._table = entries, Table(len(TAGGED_ATTRS), np.uint64)
-            table = self._table
-            if table.size < len(entries):
-                table.extend(np.zeros((len(entries) - table.size, 1), np.uint64))
-            hashes = table.rows.take(numbers, axis=0)
-            if not hashes.all():
-                for number in set(numbers[hashes[:, 0] == 0].tolist()):
-                    table.rows[number] = intern_entry(entries[number], self._vocab)
-                hashes = table.rows.take(numbers, axis=0)
-            return hashes
+            self._table.reserve(len(entries))
+            rows = self._table.rows
+            for number in numbers[rows[numbers, 0] == 0].tolist():
+                if not rows[number, 0]:
+                    rows[number] = intern_entry(entries[number], self._vocab)
+            return rows.take(numbers, axis=0)
 
     def __reduce__(self) -> tuple[type, tuple[Vocab]]:
         return _EntryHashes, (self._vocab,)
@@ -158,14 +201,19 @@ def _split_off_spaces(pieces: list[str]) -> tuple[list[str], list[bool], list[in
     return words, spaces, sources
 
 
-def _segmented_text(doc: Doc, analyser: Analyser) -> SegmentedText:
-    words = [characters.fold_word(token.text) for token in doc]
-    spaces = ["" if doc.has_unknown_spaces else token.whitespace_ for token in doc]
-    text = "".join(word + space for word, space in zip(words, spaces))
-    cuts = np.full(len(text) + 1, NO, np.int8)
-    end = 0
-    for word, space in zip(words, spaces):
-        end += len(word) + len(space)
-        cuts[end] = YES
-    cuts[characters.fixed_cuts(text) != UNDECIDED] = UNDECIDED
-    return SegmentedText(text, analyser.morphemes(text), cuts, words)
+def _cuts_of(doc: Doc) -> tuple[str, Array]:
+    pieces = [p for t in doc for p in (t.text, "" if doc.has_unknown_spaces else t.whitespace_)]
+    bounds = offsets([len(piece) for piece in pieces])
+    cuts = np.full(bounds[-1] + 1, NO, np.int8)
+    cuts[bounds] = YES
+    return "".join(pieces), cuts
+
+
+def _segmented_text(text: str, cuts: Array, analyser: Analyser) -> SegmentedText:
+    folded, origins = characters.fold(characters.encodable(text))
+    cuts = cuts.copy() if origins is None else cuts[origins]
+    words = [folded[start:end] for start, end in known_words(cuts)]
+    cuts[characters.fixed_cuts(folded) != UNDECIDED] = UNDECIDED
+    return SegmentedText(
+        folded, analyser.morphemes(folded), cuts, [w for w in words if not w.isspace()]
+    )

@@ -5,7 +5,7 @@ of its own, so the words around it are parsed as if it were not there. What rema
 sentence is one block.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -98,7 +98,7 @@ def _mark(
     for word in range(size):
         for inside in range(word + 1, partners[word] + 1):
             sentence_starts[inside] = NO
-    start = np.int64(0)
+    start: Any = np.int64(0)  # a literal would have Numba compile each callee twice
     while start < size:
         end = _sentence_end(sentence_starts, start)
         _keep_given_bunsetsu(kinds, is_aside, bunsetsu_starts, start, end)
@@ -235,6 +235,7 @@ def _constrain_bunsetsu(
             not has_words
             or kinds[word] & (COMMA | STOP | EXCLAMATION | CLOSER | EMOJI)
             or kinds[order[position - 1]] & OPENER
+            or (kinds[word] & FUNCTION and kinds[order[position - 1]] & CLOSER)
             or _goes_on_in_latin(kinds, word)
         ):
             bunsetsu_starts[word] = sentence_starts[word] = NO

@@ -22,14 +22,19 @@ def build_trie(words: Sequence[str]) -> Array:
     return slots
 
 
+def word_slots(slots: Array, words: Sequence[str]) -> Array:
+    """Where the trie holds each word."""
+    return _insert(slots, code_points("".join(words)), offsets([len(word) for word in words]))
+
+
 @compiled
-def _extend(prefix: np.uint64, character: np.uint32) -> np.uint64:
+def extend_prefix(prefix: np.uint64, character: np.uint32) -> np.uint64:
     mixed = (prefix + np.uint64(character) + np.uint64(1)) * _STEP
     return (mixed ^ (mixed >> np.uint64(32))) | np.uint64(1)
 
 
 @compiled
-def _find(slots: Array, prefix: np.uint64) -> int:
+def find_slot(slots: Array, prefix: np.uint64) -> int:
     slot = int(prefix >> np.uint64(33)) & (len(slots) - 1)
     while slots[slot] and slots[slot] | np.uint64(1) != prefix:
         slot = (slot + 1) & (len(slots) - 1)
@@ -37,13 +42,16 @@ def _find(slots: Array, prefix: np.uint64) -> int:
 
 
 @compiled
-def _insert(slots: Array, characters: Array, bounds: Array) -> None:
+def _insert(slots: Array, characters: Array, bounds: Array) -> Array:
+    places = np.zeros(len(bounds) - 1, np.int64)
     for word in range(len(bounds) - 1):
         prefix = np.uint64(0)
         for position in range(bounds[word], bounds[word + 1]):
-            prefix = _extend(prefix, characters[position])
+            prefix = extend_prefix(prefix, characters[position])
             is_prefix_only = np.uint64(position + 1 < bounds[word + 1])
-            slots[_find(slots, prefix)] |= prefix - is_prefix_only
+            places[word] = find_slot(slots, prefix)
+            slots[places[word]] |= prefix - is_prefix_only
+    return places
 
 
 @compiled
@@ -53,8 +61,8 @@ def dictionary_flags(slots: Array, characters: Array) -> Array:
     for start in range(len(characters)):
         prefix = np.uint64(0)
         for end in range(start + 1, len(characters) + 1):
-            prefix = _extend(prefix, characters[end - 1])
-            found = slots[_find(slots, prefix)]
+            prefix = extend_prefix(prefix, characters[end - 1])
+            found = slots[find_slot(slots, prefix)]
             if not found:
                 break
             if found == prefix:

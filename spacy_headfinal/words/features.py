@@ -5,6 +5,8 @@ analyser's morphemes, each given as a row of traits: length, surface hash, tag h
 unknown, and a bit for each offset where it falls into two dictionary words.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Array, compiled
@@ -12,13 +14,25 @@ from .dictionary import LONGEST_CLASS
 
 HASH_BITS = 20
 WINDOW = 3
-N_FEATURES = 2 * (6 + 5 + 4) + 4 + 14
+N_PUBLISHED_FEATURES = 2 * (6 + 5 + 4) + 3
+N_FEATURES = N_PUBLISHED_FEATURES + 15
 LENGTH, SURFACE, TAG, UNKNOWN, SEAMS = range(5)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
+def pack_weights(weights: Array) -> dict[str, Any]:
+    slots = weights.nonzero()[0].astype("<u4")
+    return {"slots": slots, "values": weights[slots].astype("<f2")}
+
+
+def unpack_weights(content: dict[str, Any], size: int) -> Array:
+    weights = np.zeros(size, np.float32)
+    weights[content["slots"]] = content["values"]
+    return weights
+
+
 @compiled
-def _slot(template: int, first: int, second: int) -> np.uint64:
+def hash_slot(template: int, first: Any, second: Any) -> np.uint64:
     mixed = (np.uint64(first) + (np.uint64(template) << np.uint64(56))) * _MIX
     mixed = ((mixed ^ (mixed >> np.uint64(29))) + np.uint64(second)) * _MIX
     return mixed >> np.uint64(64 - HASH_BITS)
@@ -42,26 +56,32 @@ def describe_characters(characters: Array, types: Array, morphemes: Array, trait
 
 @compiled
 def fill_features(out: Array, first_gap: int, rows: Array, traits: Array, flags: Array) -> None:
-    """Write the features of the gaps from offset `first_gap` (1 or more) on, one row each."""
+    """Write the features of the gaps from offset `first_gap` (1 or more) on, one row each.
+
+    An `out` with N_PUBLISHED_FEATURES columns gets only those, and nothing of the analyser's.
+    """
+    is_stacked = out.shape[1] == N_FEATURES
     for number in range(len(out)):
         gap = first_gap + number
         left, right = rows[gap + WINDOW - 1, 2], rows[gap + WINDOW, 2]
         offset = rows[gap + WINDOW, 3]
         # Every template has one set of weights where the analyser cuts and one where it does not.
-        base = 64 if offset else 0
+        base = 64 if offset and is_stacked else 0
         column = 0
         for start in range(2 * WINDOW):
             text = shape = 0
             for position in range(gap + start, gap + min(start + 3, 2 * WINDOW)):
                 text = (text << 18) ^ rows[position, 0]
                 shape = (shape << 4) | rows[position, 1]
-                out[number, column] = _slot(base + column, text, 0)
-                out[number, column + 1] = _slot(base + column + 1, shape, 0)
+                out[number, column] = hash_slot(base + column, text, 0)
+                out[number, column + 1] = hash_slot(base + column + 1, shape, 0)
                 column += 2
         for side in range(3):
             lengths = (flags[gap] >> (side * LONGEST_CLASS)) & ((1 << LONGEST_CLASS) - 1)
-            out[number, column] = _slot(base + column, lengths, 0)
+            out[number, column] = hash_slot(base + column, lengths, 0)
             column += 1
+        if not is_stacked:
+            continue
         scripts = rows[gap + WINDOW - 1, 1] << 4 | rows[gap + WINDOW, 1]
         left_word, right_word = traits[left, SURFACE], traits[right, SURFACE]
         left_tag, right_tag = traits[left, TAG], traits[right, TAG]
@@ -87,5 +107,5 @@ def fill_features(out: Array, first_gap: int, rows: Array, traits: Array, flags:
             (right_tag, right_size << 8 | scripts),
             (left_tag ^ (right_tag << 16), flags[gap] >> (2 * LONGEST_CLASS)),
         ):
-            out[number, column] = _slot(base + column, first, second)
+            out[number, column] = hash_slot(base + column, first, second)
             column += 1

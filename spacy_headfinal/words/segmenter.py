@@ -6,9 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import stored
-from ..arrays import UNDECIDED, YES, Array, compiled
+from ..arrays import NO, UNDECIDED, YES, Array, compiled
 from .dictionary import build_trie, code_points, dictionary_flags
-from .features import HASH_BITS, LENGTH, N_FEATURES, describe_characters, fill_features
+from .features import (
+    HASH_BITS,
+    LENGTH,
+    N_FEATURES,
+    N_PUBLISHED_FEATURES,
+    describe_characters,
+    fill_features,
+    pack_weights,
+    unpack_weights,
+)
 from .svm import fit_svm
 
 FORMAT_VERSION = 1
@@ -25,58 +34,84 @@ class SegmentedText(NamedTuple):
     words: Sequence[str]
 
 
-class Segmenter:
-    def __init__(self, weights: Array, words: Sequence[str]) -> None:
-        self.weights = weights
-        self.words = words
-        self._trie = build_trie(words)
+def known_words(cuts: Array) -> list[tuple[int, int]]:
+    """The spans that partial annotation shows to be one word."""
+    marks = (cuts != NO).nonzero()[0]
+    is_word = (cuts[marks[:-1]] == YES) & (cuts[marks[1:]] == YES)
+    return list(zip(marks[:-1][is_word].tolist(), marks[1:][is_word].tolist()))
+
+
+class Segmenter(NamedTuple):
+    weights: Array
+    words: Sequence[str]  # its dictionary
+    trie: Array
+    is_stacked: bool  # on another analyser's morphemes
+
+    @classmethod
+    def untrained(cls, words: Sequence[str], *, is_stacked: bool) -> "Segmenter":
+        return cls(np.zeros(1 << HASH_BITS, np.float32), words, build_trie(words), is_stacked)
+
+    @property
+    def n_features(self) -> int:
+        return N_FEATURES if self.is_stacked else N_PUBLISHED_FEATURES
 
     def segment(
         self, text: str, types: Array, morphemes: Array, traits: Array, cuts: Array
-    ) -> None:
-        """Decide each UNDECIDED offset of `cuts`, in place."""
-        _decide(cuts, code_points(text), types, morphemes, traits, self._trie, self.weights)
+    ) -> Array:
+        """Decide each UNDECIDED offset of `cuts`, in place. Returns the scores, infinite elsewhere."""
+        characters = code_points(text)
+        return _decide(
+            cuts, characters, types, morphemes, traits, self.trie, self.weights, self.n_features
+        )
 
-    @classmethod
-    def train(
-        cls, texts: Sequence[SegmentedText], types: Array, traits: Array, *, cost: float = 0.05
+    def trained(
+        self, texts: Sequence[SegmentedText], types: Array, traits: Array, *, cost: float
     ) -> "Segmenter":
-        """Learn the weights. The dictionary is the words of the texts."""
-        vocabularies = [{w for t in texts[fold::_FOLDS] for w in t.words} for fold in range(_FOLDS)]
+        """A segmenter that fits the texts and knows their words, and is otherwise like this one."""
+        folds = [texts[fold::_FOLDS] for fold in range(_FOLDS)]
+        vocabularies = [{word for text in fold for word in text.words} for fold in folds]
         features, signs = [], []
-        for fold in range(_FOLDS):
+        for number, fold in enumerate(folds):
             # A dictionary that held a text's own words would look infallible.
-            others = vocabularies[:fold] + vocabularies[fold + 1 :]
+            others = vocabularies[:number] + vocabularies[number + 1 :]
             trie = build_trie(list(set().union(*others)))
-            for text, morphemes, cuts, _ in texts[fold::_FOLDS]:
+            for text, morphemes, cuts, _ in fold:
                 characters = code_points(text)
-                gaps = np.empty((max(len(text) - 1, 0), N_FEATURES), np.int32)
-                rows = describe_characters(characters, types, morphemes, traits)
-                fill_features(gaps, 1, rows, traits, dictionary_flags(trie, characters))
+                flags = dictionary_flags(trie, characters) | dictionary_flags(self.trie, characters)
+                gaps = np.empty((max(len(text) - 1, 0), self.n_features), np.int32)
+                fill_features(
+                    gaps,
+                    1,
+                    describe_characters(characters, types, morphemes, traits),
+                    traits,
+                    flags,
+                )
                 known = cuts[1:-1] != UNDECIDED
                 features.append(gaps[known])
                 signs.append(cuts[1:-1][known])
         if not any(map(len, signs)):
             raise ValueError("the training data holds no word boundaries to learn from")
-        weights = fit_svm(
-            np.concatenate(features), np.concatenate(signs), 1 << HASH_BITS, cost=cost
-        )
+        weights = fit_svm(np.concatenate(features), np.concatenate(signs), self.weights, cost=cost)
+        words = sorted(set(self.words).union(*vocabularies))
         # Rounded now, so that a saved segmenter decides exactly as this one does.
-        return cls(
-            weights.astype(np.float16).astype(np.float32), sorted(set().union(*vocabularies))
+        return Segmenter(
+            weights.astype(np.float16).astype(np.float32), words, build_trie(words), self.is_stacked
         )
 
     def to_bytes(self) -> bytes:
-        slots = self.weights.nonzero()[0].astype("<u4")
-        content = {"slots": slots, "values": self.weights[slots].astype("<f2"), "words": self.words}
+        content = {**pack_weights(self.weights), "words": self.words, "is_stacked": self.is_stacked}
         return stored.pack("segmenter", FORMAT_VERSION, content)
 
     @classmethod
     def from_bytes(cls, data: bytes, source: object = "the data") -> "Segmenter":
         content = stored.unpack(data, "segmenter", FORMAT_VERSION, source)
-        weights = np.zeros(1 << HASH_BITS, np.float32)
-        weights[content["slots"]] = content["values"]
-        return cls(weights, content["words"])
+        words = content["words"]
+        return cls(
+            unpack_weights(content, 1 << HASH_BITS),
+            words,
+            build_trie(words),
+            content["is_stacked"],
+        )
 
 
 @compiled
@@ -88,19 +123,23 @@ def _decide(
     traits: Array,
     trie: Array,
     weights: Array,
-) -> None:
+    n_features: int,
+) -> Array:
     rows = describe_characters(characters, types, morphemes, traits)
     flags = dictionary_flags(trie, characters)
-    features = np.empty((_GAPS_AT_ONCE, N_FEATURES), np.int32)
+    features = np.empty((_GAPS_AT_ONCE, n_features), np.int32)
+    scores = np.full(len(cuts), np.inf, np.float32)
     for first in range(1, len(characters), _GAPS_AT_ONCE):
         count = min(_GAPS_AT_ONCE, len(characters) - first)
         fill_features(features[:count], first, rows, traits, flags)
         for number in range(count):
             if cuts[first + number] == UNDECIDED:
                 score = np.float32(0)
-                for column in range(N_FEATURES):
+                for column in range(n_features):
                     score += weights[np.uint32(features[number, column])]
+                scores[first + number] = score
                 cuts[first + number] = 1 if score > 0 else -1
+    return scores
 
 
 @compiled

@@ -5,12 +5,12 @@ import numpy as np
 from ..arrays import Array, compiled
 
 
-def fit_svm(features: Array, signs: Array, size: int, *, cost: float, epochs: int = 20) -> Array:
-    """Weights that minimise squared hinge loss with L2 regularisation.
+def fit_svm(features: Array, signs: Array, start: Array, *, cost: float, epochs: int = 20) -> Array:
+    """Weights that minimise squared hinge loss, plus their squared distance from `start`.
 
-    features: (examples, k) indices below `size`. signs: (examples,) +1 or -1.
+    features: (examples, k) indices of weights. signs: (examples,) +1 or -1.
     """
-    weights = np.zeros(size, np.float32)
+    weights = start.copy()
     duals = np.zeros(len(signs), np.float32)
     random = np.random.default_rng(0)
     for _ in range(epochs):
