@@ -2,7 +2,6 @@ title: "spacy_headfinal"
 description: >-
   Trains, evaluates and packages the Japanese parser. Run `spacy project assets`, then
   `spacy project run train`.
-spacy_version: ">=3.8.21,<3.9"
 
 vars:
   name: "headfinal"
@@ -13,6 +12,12 @@ vars:
   test: "assets/ja_gsd-ud-test.conllu"
   config: "configs/default.cfg"
   steps: 6000
+  encoder: "FacebookAI/xlm-roberta-base"
+  labelled_sentences: 100000
+  # The unpacked extra assets. `kyoto` may also be a text file with a paragraph on each line.
+  wikipedia: "corpus/WikipediaAnnotatedCorpus-7d87af5ebb4ddb5aca5b6b99f00d66cfa239c570"
+  kwdlc: "corpus/KWDLC-c6ae49d29eca4e1134c6676d682adf5ed6a25f5a"
+  kyoto: "corpus/BilingualCorpus-e5fcb65f2101efa7ab05ade551d97f6c5af6db7b/wiki_corpus_2.01"
   # What `evaluate`, `package` and `bundle` work on.
   model: "training/model"
 
@@ -31,10 +36,26 @@ assets:
     url: "https://raw.githubusercontent.com/UniversalDependencies/UD_Japanese-GSD/r2.9/ja_gsd-ud-test.conllu"
     checksum: "75b3eb9147318f24904e4f1497509429"
     description: "UD Japanese-GSD r2.9 test set (CC BY-SA 4.0)"
+  # Archives of a commit are pinned by that commit; GitHub does not keep their bytes stable.
+  - dest: "assets/wikipedia-annotated-corpus.zip"
+    url: "https://github.com/ku-nlp/WikipediaAnnotatedCorpus/archive/7d87af5ebb4ddb5aca5b6b99f00d66cfa239c570.zip"
+    extra: true
+    description: "Kyoto University's Wikipedia Annotated Corpus (CC BY-SA 4.0)"
+  - dest: "assets/kwdlc.zip"
+    url: "https://github.com/ku-nlp/KWDLC/archive/c6ae49d29eca4e1134c6676d682adf5ed6a25f5a.zip"
+    extra: true
+    description: "Kyoto University Web Document Leads Corpus (for research; never in the weights)"
+  - dest: "assets/kyoto-articles.zip"
+    url: "https://github.com/venali/BilingualCorpus/archive/e5fcb65f2101efa7ab05ade551d97f6c5af6db7b.zip"
+    extra: true
+    description: "NICT's Japanese-English Bilingual Corpus of Wikipedia's Kyoto Articles (CC BY-SA 3.0)"
 
 workflows:
   train: [verify, convert, train-tokenizer, train-parser, calibrate]
   kanayama: [verify, convert, train-tokenizer, kanayama-tables]
+  transformer: [verify, convert, train-tokenizer, train-transformer]
+  distil: [verify, convert, convert-wikipedia, train-tokenizer, train-transformer, label, train-distilled]
+  ushiku: [convert-wikipedia, convert-kwdlc, ushiku-tables, simulate-suggest]
 
 commands:
   - name: verify
@@ -47,7 +68,8 @@ commands:
     script:
       - "python -m spacy_headfinal convert ${vars.train} --output corpus/train.spacy"
       - "python -m spacy_headfinal convert ${vars.dev} --output corpus/dev.spacy"
-    deps: ["${vars.train}", "${vars.dev}"]
+    # Weasel would run two neighbouring variables together, so a plain name stands between them.
+    deps: ["${vars.train}", "project.yml", "${vars.dev}"]
     outputs: ["corpus/train.spacy", "corpus/dev.spacy"]
 
   - name: train-tokenizer
@@ -81,7 +103,7 @@ commands:
       - "python -m spacy_headfinal evaluate ${vars.test} --model ${vars.model} --gpu-id ${vars.gpu_id} --output metrics/joined.json --join 10"
       - "python -m spacy_headfinal evaluate ${vars.test} --model ${vars.model} --gpu-id ${vars.gpu_id} --output metrics/gold-words.json --gold-words"
       - "python -m spacy_headfinal evaluate ${vars.test} --model ${vars.model} --gpu-id ${vars.gpu_id} --output metrics/gold-bunsetsu.json --gold-bunsetsu"
-    deps: ["${vars.test}", "${vars.model}"]
+    deps: ["${vars.test}", "project.yml", "${vars.model}"]
     outputs: ["metrics/raw.json", "metrics/joined.json", "metrics/gold-words.json", "metrics/gold-bunsetsu.json"]
 
   - name: package
@@ -124,3 +146,75 @@ commands:
         --tokenizer training/tokenizer --models training/kanayama --output metrics/kanayama
     deps: ["configs/kanayama2018.cfg", "configs/default.cfg", "corpus/train.spacy", "training/tokenizer"]
     outputs: ["metrics/kanayama"]
+
+  - name: unpack
+    help: "Unpack the extra assets, after `spacy project assets --extra`"
+    script:
+      - "python -m zipfile -e assets/wikipedia-annotated-corpus.zip corpus"
+      - "python -m zipfile -e assets/kwdlc.zip corpus"
+      - "python -m zipfile -e assets/kyoto-articles.zip corpus"
+    deps: ["assets/wikipedia-annotated-corpus.zip", "assets/kwdlc.zip", "assets/kyoto-articles.zip"]
+
+  - name: convert-wikipedia
+    help: "Convert the Wikipedia Annotated Corpus, with its parentheticals restored"
+    script:
+      - "python -m spacy_headfinal convert ${vars.wikipedia}/knp --ids ${vars.wikipedia}/id/train.id --output corpus/wikipedia-train.spacy"
+      - >-
+        python -m spacy_headfinal convert ${vars.wikipedia}/knp --ids ${vars.wikipedia}/id/dev.id
+        --ids ${vars.wikipedia}/id/test.id --output corpus/wikipedia-held-out.spacy
+    deps: ["${vars.wikipedia}/id/train.id"]
+    outputs: ["corpus/wikipedia-train.spacy", "corpus/wikipedia-held-out.spacy"]
+
+  - name: convert-kwdlc
+    help: "Convert KWDLC"
+    script:
+      - "python -m spacy_headfinal convert ${vars.kwdlc}/knp --ids ${vars.kwdlc}/id/split_for_pas/train.id --output corpus/kwdlc-train.spacy"
+      - "python -m spacy_headfinal convert ${vars.kwdlc}/knp --ids ${vars.kwdlc}/id/split_for_pas/dev.id --output corpus/kwdlc-dev.spacy"
+    deps: ["${vars.kwdlc}/id/split_for_pas/train.id"]
+    outputs: ["corpus/kwdlc-train.spacy", "corpus/kwdlc-dev.spacy"]
+
+  - name: train-transformer
+    help: "Train the parser on a transformer; needs the transformers extra"
+    script:
+      - >-
+        python -m spacy train configs/transformer.cfg --output training/transformer --gpu-id ${vars.gpu_id}
+        --vars.encoder ${vars.encoder} --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+        --paths.tokenizer training/tokenizer
+    deps: ["configs/transformer.cfg", "corpus/train.spacy", "corpus/dev.spacy", "training/tokenizer"]
+    outputs: ["training/transformer/model-last"]
+
+  - name: label
+    help: "Have the transformer pipeline parse raw text. It resumes; empty corpus/labelled to start again"
+    script:
+      - >-
+        python -m spacy_headfinal project label corpus/wikipedia-train.spacy ${vars.kyoto}
+        --exclude ${vars.dev} ${vars.test} --sentences ${vars.labelled_sentences}
+        --model training/transformer/model-last --gpu-id ${vars.gpu_id} --output corpus/labelled
+    deps: ["corpus/wikipedia-train.spacy", "training/transformer/model-last"]
+    outputs: ["corpus/labelled"]
+
+  - name: train-distilled
+    help: "Train and calibrate the model that is bundled, in training/model"
+    script:
+      - >-
+        python -m spacy train configs/distilled.cfg --output training/distilled --gpu-id ${vars.gpu_id}
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy --paths.tokenizer training/tokenizer
+        --paths.arcs corpus/wikipedia-train.spacy --paths.labelled corpus/labelled
+      - "python -m spacy_headfinal project calibrate corpus/dev.spacy --model training/distilled/model-last --output training/model"
+    deps: ["configs/distilled.cfg", "corpus/train.spacy", "corpus/wikipedia-train.spacy", "corpus/labelled", "training/tokenizer"]
+    outputs: ["training/model"]
+
+  - name: ushiku-tables
+    help: "Compare the seven strategies of Ushiku et al. (2016) in metrics/ushiku; needs the study extra"
+    script:
+      - "python -m spacy_headfinal study ushiku corpus/kwdlc-train.spacy corpus/wikipedia-train.spacy corpus/wikipedia-held-out.spacy --output metrics/ushiku/wikipedia"
+      - "python -m spacy_headfinal study ushiku corpus/wikipedia-train.spacy corpus/kwdlc-train.spacy corpus/kwdlc-dev.spacy --output metrics/ushiku/web"
+    deps: ["corpus/kwdlc-train.spacy", "corpus/wikipedia-train.spacy"]
+    outputs: ["metrics/ushiku"]
+
+  - name: simulate-suggest
+    help: "Compare suggested decisions with random ones in metrics/suggest; needs the study extra"
+    script:
+      - "python -m spacy_headfinal study suggest corpus/wikipedia-train.spacy corpus/kwdlc-train.spacy corpus/kwdlc-dev.spacy --output metrics/suggest"
+    deps: ["corpus/kwdlc-train.spacy", "corpus/wikipedia-train.spacy"]
+    outputs: ["metrics/suggest"]

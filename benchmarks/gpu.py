@@ -77,9 +77,9 @@ def train(nlp, folder, steps, rate):
     return words / (time.perf_counter() - start)
 
 
-def parse(nlp, folder):
+def parse(nlp, folder, limit=None):
     """Returns the heads and relations, and the words parsed in a second after a third as warm-up."""
-    docs = read(nlp, folder, "text")
+    docs = read(nlp, folder, "text")[:limit]
     list(nlp.pipe(docs[: len(docs) // 3], batch_size=BATCH_SIZE))
     start = time.perf_counter()
     timed = list(nlp.pipe(docs[len(docs) // 3 :], batch_size=BATCH_SIZE))
@@ -93,15 +93,20 @@ def run(folder):
         with use_ops(device):
             trees[device], speed = parse(ours(), folder)
             print(f"{device}: ours parses {speed:,.0f} words a second")
-            nlp = ours(weights=None)
-            speed = train(nlp, folder, 1500, 0.004)
-            score = nlp.evaluate(examples(nlp, folder, "dev"))["ud_las"]
-            print(f"{device}: ours trains on {speed:,.0f} words a second, to a LAS of {score:.2%}")
-            nlp = theirs()
-            train(nlp, folder, 60, 0.002)
-            print(f"{device}: spaCy's parses {parse(nlp, folder)[1]:,.0f} words a second", flush=True)
     differing = sum(a != b for a, b in zip(*trees.values()))
     print(f"{differing} of {len(trees['numpy']):,} words differ between the devices")
+    peer = theirs()
+    train(peer, folder, 60, 0.002)
+    for device in ("numpy", "cupy"):
+        with use_ops(device):
+            nlp = ours(weights=None)
+            speed = train(nlp, folder, 1000, 0.004)
+            score = nlp.evaluate(examples(nlp, folder, "dev"))["ud_las"]
+            print(f"{device}: ours trains on {speed:,.0f} words a second, to a LAS of {score:.2%}")
+    for device in ("numpy", "cupy"):
+        with use_ops(device):
+            speed = parse(theirs().from_bytes(peer.to_bytes()), folder, LINES // 2)[1]
+            print(f"{device}: spaCy's parses {speed:,.0f} words a second")
 
 
 if __name__ == "__main__":

@@ -50,7 +50,8 @@ def test_segmented(headfinal, nlp, annotation):
 
 
 def test_tagged(headfinal, nlp):
-    lines = "ポチ/名詞-固有名詞 が 走る\n林檎/名詞-固有名詞-一般 が 新曲/名詞 を 出す\n昨日 林檎/名詞-固有名詞-一般 に 会う\n"
+    lines = "ポチ/名詞-固有名詞 が 走る\n林檎/名詞-固有名詞-一般 が 新曲/名詞 を 出す\n"
+    lines += "昨日 林檎/名詞-固有名詞-一般 に 会う\n"
     headfinal("adapt", "--tagged", write("t.txt", lines), "--output", "out")
     adapted = spacy.load("out")
     assert adapted.pipe_names == ["headfinal_tagger", "headfinal_parser"]

@@ -13,7 +13,8 @@ import spacy_headfinal
 from spacy_headfinal.pipeline.given import make_one_sentence
 
 PIECES = [
-    *"猫 が は を の と に で も 魚 食べ た ている 赤い 静か な 私 たち 性 しかし とても について 東京 ガス パン".split(),
+    *"猫 が は を の と に で も 魚 食べ た ている 赤い 静か な".split(),
+    *"私 たち 性 しかし とても について 東京 ガス パン".split(),
     *'。 、 ! ? . , 「 」 ( ) 『 』 " ・ - … ♪ 😊 (^_^) 1 3.5 2) PC http://a.jp/b é'.split(),
     *[" ", "  ", "\n", "\n\n", "\t", "\ufeff", "\u3099", "\0"],
 ]

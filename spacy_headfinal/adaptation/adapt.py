@@ -61,10 +61,9 @@ def adapt_from_files(
     adapt(nlp, found, report)
     after = evaluate(nlp, held_out)
     for step, measure in _STEPS:
-        if before[measure] is not None:
-            report(
-                f"{step:<10}{measure:<11}{100 * (before[measure] or 0):6.2f} -> {100 * (after[measure] or 0):6.2f}"
-            )
+        old, new = before[measure], after[measure]
+        if old is not None and new is not None:
+            report(f"{step:<10}{measure:<11}{100 * old:6.2f} -> {100 * new:6.2f}")
     if output is not None:
         with replacing_folder(output) as partial:
             nlp.to_disk(partial)

@@ -153,9 +153,7 @@ def suggest(arguments: argparse.Namespace) -> None:
             trees.write(
                 write_conllu(Record(doc, str(number)), view_sentences([doc], marked=True)[0])
             )
-    note(
-        f"{boundaries}: check {sum(cuts.astype(bool).sum() for _, cuts in marked):,} marks, then use it with adapt --segmented"
-    )
-    note(
-        f"{arcs}: check {sum(h is not None for s in sentences for h in s.heads):,} heads, then use it with adapt --trees"
-    )
+    n_marks = sum(cuts.astype(bool).sum() for _, cuts in marked)
+    n_heads = sum(head is not None for sentence in sentences for head in sentence.heads)
+    note(f"{boundaries}: check {n_marks:,} marks, then use it with adapt --segmented")
+    note(f"{arcs}: check {n_heads:,} heads, then use it with adapt --trees")

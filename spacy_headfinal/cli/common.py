@@ -57,7 +57,9 @@ def add_treebank_options(parser: argparse.ArgumentParser, name: str) -> None:
         choices=TREEBANK_FORMATS,
         help="by default each file's ending tells it",
     )
-    parser.add_argument("--ids", metavar="FILE", help="use only the documents listed, one a line")
+    parser.add_argument(
+        "--ids", action="append", metavar="FILE", help="use only the documents listed, one a line"
+    )
     add_encoding(parser)
 
 
@@ -89,11 +91,11 @@ def read_usable(arguments: argparse.Namespace, paths: list[str] | None = None) -
         paths, kind=arguments.input_format, encoding=arguments.encoding
     )
     if arguments.ids:
-        wanted = {line.strip() for line in read_lines(arguments.ids)}
+        wanted = {line.strip() for path in arguments.ids for line in read_lines(path)}
         sentences = (s for s in sentences if s.document in wanted or s.name in wanted)
     usable = sound_sentences(sentences, note)
     if not usable:
-        raise InputError(arguments.ids or paths[0], None, "no usable sentence is left")
+        raise InputError((arguments.ids or paths)[0], None, "no usable sentence is left")
     return usable
 
 

@@ -51,9 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         _write_text(docs, sentences, kind, arguments.output)
     marked = sum(bool(sentence.bunsetsu_starts) for sentence in sentences)
-    note(
-        f"Converted {len(sentences):,} sentences: {marked:,} with bunsetsu marks, {len(sentences) - marked:,} without"
-    )
+    note(f"Converted {len(sentences):,} sentences, {marked:,} of them with bunsetsu marks")
     if kind == "spacy":
         _report_unlearnable(docs)
 
@@ -84,6 +82,4 @@ def _report_unlearnable(docs: list["Doc"]) -> None:
         for number, head in enumerate(heads):
             leftward += head < number
             crossing += max(heads[number + 1 : head], default=head) > head
-    note(
-        f"No head-final projective tree holds these bunsetsu arcs: {leftward:,} leftward, {crossing:,} crossed"
-    )
+    note(f"Bunsetsu arcs that the parser cannot learn: {leftward:,} leftward, {crossing:,} crossed")

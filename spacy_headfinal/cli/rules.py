@@ -166,7 +166,8 @@ def coverage(arguments: argparse.Namespace) -> None:
             out.write(json.dumps({**result.summary(), "by_rule": by_rule}, indent=2) + "\n")
         else:
             out.write(
-                f"The grammar {_describe(result.summary())}.\n\nGold arcs by the first rule that licenses them:\n"
+                f"The grammar {_describe(result.summary())}.\n\n"
+                "Gold arcs by the first rule that licenses them:\n"
             )
             out.writelines(f"{count:>7,}  {name}\n" for name, count in by_rule.items())
 

@@ -87,8 +87,8 @@ def verify(arguments: argparse.Namespace) -> None:
         if not path.exists():
             advice = "; run 'spacy project assets'" if path in assets else ""
             raise InputError(path, None, f"not found{advice}")
-        if path not in assets:
-            note(f"{path}: not an asset of project.yml, so there is no checksum")
+        if not assets.get(path, {}).get("checksum"):
+            note(f"{path}: project.yml has no checksum for it")
         elif (
             hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
             == assets[path]["checksum"]

@@ -1,5 +1,6 @@
 """The bunsetsu tree as SVG, drawn by displaCy."""
 
+import re
 from html import escape
 from uuid import uuid4
 
@@ -25,6 +26,7 @@ td, th { border-top: 1px solid #ddd; padding: 0.3rem 0.8rem; text-align: left; v
 """
 PAGE_END = "</body>\n</html>\n"
 _COLUMN_WIDTH = 8  # pixels
+_SPARE_BELOW = 40  # where displaCy would write the tags
 
 
 class Picture(str):
@@ -67,7 +69,7 @@ def draw(nodes: list[Node], name: str) -> str:
         if head != number
     ]
     widths = [_COLUMN_WIDTH * columns_taken(node.text) for node in nodes]
-    distance = 20 + max(80, widths[0], *((a + b) // 2 for a, b in zip(widths, widths[1:])))
+    distance = 20 + max(115, widths[0], *((a + b) // 2 for a, b in zip(widths, widths[1:])))
     renderer = DependencyRenderer(
         {
             "compact": True,
@@ -78,6 +80,9 @@ def draw(nodes: list[Node], name: str) -> str:
         }
     )
     renderer.lang = "ja"
-    return renderer.render_svg(
-        name, [{"text": node.text, "tag": ""} for node in nodes], arcs
-    ).strip()
+    svg = renderer.render_svg(name, [{"text": node.text, "tag": ""} for node in nodes], arcs).strip()
+    # displaCy leaves room for round arcs, three times the height of these square ones.
+    top = int(renderer.offset_y - renderer.highest_level * distance / 6) - 10
+    width, height = int(renderer.width), int(renderer.height) - top - _SPARE_BELOW
+    svg = re.sub(r'height="[^"]*"', f'height="{height}" viewBox="0 {top} {width} {height}"', svg, count=1)
+    return re.sub(r"height: [^;]*;", f"height: {height}px;", svg, count=1)

@@ -62,7 +62,10 @@ def fold(text: str, *, unwrap: bool = False) -> tuple[str, Array | None]:
         new = _fold_cluster(text, match)
         if new != match[0]:
             pieces += [plain[done:start], new]
-            origins += [np.arange(done, start), np.arange(start, start + len(new)).clip(0, end - 1)]
+            # What composes comes first in a cluster, so the rest lines up with its end.
+            inside = np.arange(end - len(new), end).clip(start)
+            inside[:1] = start
+            origins += [np.arange(done, start), inside]
             done = end
     origins.append(np.arange(done, len(text) + 1))
     return "".join(pieces) + plain[done:], np.concatenate(origins)

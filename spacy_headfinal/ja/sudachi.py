@@ -113,8 +113,7 @@ class Analyser:
             while len(line) - start > _WINDOW:
                 window = np.array(self._analyse(line[start : start + _WINDOW]), np.int64)
                 ends = self.traits.rows[window, 0].cumsum()
-                kept = max(1, int(ends.searchsorted(_WINDOW - _MARGIN)))
-                kept = int(ends.searchsorted(max(1, ends[kept - 1]))) + 1
+                kept = int(ends.searchsorted(_WINDOW - _MARGIN)) + 1
                 yield window[:kept]
                 start += int(ends[kept - 1])
             yield np.array(self._analyse(line[start:]), np.int64)
@@ -178,6 +177,8 @@ class Analyser:
         choices += [_entry(m, word) for m in self._lookup(word, out=self._found)]
         if not choices:
             guess = tags.tag_by_shape(word) or tags.tag_of_compound(tag or alone[-1].tag)
+            if tags.inflects(guess) and not inflection:  # it ends inside a morpheme
+                guess = tags.COMMON_NOUN
             return Entry(guess, inflection if tags.inflects(guess) else "", word, word, "")
         form = inflection.partition(";")[2]
         return max(

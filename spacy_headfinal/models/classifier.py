@@ -37,7 +37,10 @@ def Classifier(
         Labeller(),
     ]
     return Model(
-        "headfinal_classifier", _classify, init=partial(_initialise, width, hidden_width), layers=layers
+        "headfinal_classifier",
+        _classify,
+        init=partial(_initialise, width, hidden_width),
+        layers=layers,
     )
 
 

@@ -99,7 +99,8 @@ class SpanningTreeParser(LinearPipe):
     def _candidates(self, size: int) -> tuple[Array, Array]:
         if size > MAX_SENTENCE_WORDS:
             raise ValueError(
-                f"{self.name} takes sentences of up to {MAX_SENTENCE_WORDS:,} words; add a sentencizer before it"
+                f"{self.name} takes sentences of up to {MAX_SENTENCE_WORDS:,} words; "
+                "add a sentencizer before it"
             )
         return candidate_arcs(size, rightward=self.rightward)
 
