@@ -75,9 +75,9 @@ class Output(NamedTuple):
 
 
 def choose_output(name: str, columns: list[str] | None) -> Output:
-    from ..formats import arcs, cabocha, conllu, jsonl, picture, tree
+    from ..formats import cabocha, conllu, jsonl, picture, spreadsheet, tree
 
-    table = arcs.CsvWriter(columns)
+    table = spreadsheet.CsvWriter(columns)
     return {
         "tree": Output("", tree.write_tree),
         "conllu": Output("", conllu.write_conllu),

@@ -80,9 +80,13 @@ def draw(nodes: list[Node], name: str) -> str:
         }
     )
     renderer.lang = "ja"
-    svg = renderer.render_svg(name, [{"text": node.text, "tag": ""} for node in nodes], arcs).strip()
+    svg = renderer.render_svg(
+        name, [{"text": node.text, "tag": ""} for node in nodes], arcs
+    ).strip()
     # displaCy leaves room for round arcs, three times the height of these square ones.
     top = int(renderer.offset_y - renderer.highest_level * distance / 6) - 10
     width, height = int(renderer.width), int(renderer.height) - top - _SPARE_BELOW
-    svg = re.sub(r'height="[^"]*"', f'height="{height}" viewBox="0 {top} {width} {height}"', svg, count=1)
+    svg = re.sub(
+        r'height="[^"]*"', f'height="{height}" viewBox="0 {top} {width} {height}"', svg, count=1
+    )
     return re.sub(r"height: [^;]*;", f"height: {height}px;", svg, count=1)

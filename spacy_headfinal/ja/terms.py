@@ -54,3 +54,14 @@ def is_support(word: Word, before: Sequence[Word]) -> bool:
         last.tag.startswith(("形容詞", "接尾辞-形容詞的")) and "連用形" in last.inflection
     )
     return is_adjective or (last.lemma == "だ" and last.form in ("で", "じゃ"))
+
+
+def is_bracket(word: Word) -> bool:
+    return word.tag.startswith("補助記号-括弧")
+
+
+def is_linking(word: Word, *, is_marker: bool) -> bool:
+    """Whether a word that is no case particle ties its bunsetsu to a head: ば, (の)で, なら."""
+    if not word.inflection:
+        return is_marker
+    return "仮定形" in word.inflection or (is_marker and word.lemma == "だ" and "連用形" in word.inflection)

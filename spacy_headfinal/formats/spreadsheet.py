@@ -1,0 +1,56 @@
+"""The table of arcs as CSV that a spreadsheet opens without changing it."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from .arcs import Arc, sentence_arcs
+from .view import Record, SentenceView
+
+# What a spreadsheet would run as a formula, or rewrite as a number, a date or a truth value.
+_NOT_TEXT = re.compile(
+    r"\s*[=+\-@＝＋－＠].*|[\t\r].*|(?![1-9][0-9]{0,10}$|0$)(?=.*\d)[\d.,:/%eE+\-．，：／％－]+"
+    r"|(?:\d+年)?\d+月\d+日|\d+年\d+月|\d+時\d+分|(?i:true|false)",
+    re.DOTALL,
+)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and _NOT_TEXT.fullmatch(value[:100]):
+        return "'" + value
+    return value
+
+
+def _rows_as_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().replace("\0", "\ufffd")
+
+
+class CsvWriter(NamedTuple):
+    """`columns` are the carried fields that get a column each; the rest share the last one."""
+
+    columns: Sequence[str] | None
+
+    def header(self) -> str:
+        """The byte-order mark tells a spreadsheet that this is UTF-8."""
+        ours = ["record", *Arc._fields]
+        if self.columns is not None:
+            ours += [f"input_{name}" if name in ours else name for name in self.columns] + [
+                "other_fields"
+            ]
+        return "\ufeff" + _rows_as_text([ours])
+
+    def write(self, record: Record, sentences: list[SentenceView]) -> str:
+        carried = []
+        if self.columns is not None:
+            fields = dict(record.fields or {})
+            carried = [*(fields.pop(name, None) for name in self.columns), fields or None]
+        return _rows_as_text((record.name, *arc, *carried) for arc in sentence_arcs(sentences))
