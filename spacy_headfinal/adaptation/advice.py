@@ -74,7 +74,8 @@ def _recommend(word_coverage: float, pair_coverage: float | None) -> tuple[str, 
         return "segmented", (
             f"Word coverage is under {LOW_COVERAGE:.0%}, so wrong word boundaries cost the most, and "
             "they are the cheapest thing to mark. List the frequent unknown words first (--words), "
-            "which takes minutes; then segment sentences (--segmented), which gains more than a list."
+            "which takes minutes; then segment sentences (--segmented), which gains about twice as "
+            "much as a list. Tagging them as well (--tagged) gains more again."
         )
     if pair_coverage is not None and word_coverage - pair_coverage > WIDE_TAG_GAP:
         return "tagged", (

@@ -14,7 +14,7 @@ from ..pipeline.bunsetsu import gold_rows, tree_rows
 from ..pipeline.explain import find_parser
 from ..pipeline.settings import configure
 from .adapt import find_tokenizer
-from .suggestions import Doubt, doubtful_arcs, doubtful_gaps, least_sure
+from .suggestions import Question, doubtful_arcs, doubtful_gaps, first_places
 from .tuning import tune_parser
 
 Places = dict[int, list[int]]
@@ -22,21 +22,19 @@ Curves = dict[str, list[tuple[int, float]]]
 
 
 def _curves(
-    doubts: list[Doubt],
-    every: list[tuple[int, int]],
+    suggested: list[Question],
+    every: list[Question],
     sizes: Iterable[int],
     score: Callable[[Places], float],
 ) -> Curves:
-    """Suggested and random decisions, each chosen at once. Random scores average two draws."""
+    """Suggested and random decisions, each chosen at once. Random scores average three draws."""
     start = (0, round(score({}), 2))
     curves = {"suggested": [start], "random": [start]}
-    draws = [
-        [Doubt(chance.random(), *place) for place in every] for chance in map(random.Random, (0, 1))
-    ]
+    draws = [random.Random(seed).sample(every, len(every)) for seed in range(3)]
     for size in sizes:
-        for name, rankings in (("suggested", [doubts]), ("random", draws)):
+        for name, rankings in (("suggested", [suggested]), ("random", draws)):
             if size <= len(rankings[0]):
-                mean = np.mean([score(least_sure(ranking, size)) for ranking in rankings])
+                mean = np.mean([score(first_places(ranking, size)) for ranking in rankings])
                 curves[name].append((size, round(float(mean), 2)))
     return curves
 
@@ -96,4 +94,4 @@ def simulate_arcs(
         for number, doc in enumerate(docs)
         for word in tree_rows(doc)[:-1, 2].tolist()
     ]
-    return _curves(list(doubtful_arcs(docs)), every, sizes, score)
+    return _curves(doubtful_arcs(docs), every, sizes, score)

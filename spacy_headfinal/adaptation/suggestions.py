@@ -1,9 +1,10 @@
 """Picks the decisions that the pipeline is least sure of, as partial annotation to correct."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
 from spacy.language import Language
@@ -16,40 +17,62 @@ from ..pipeline.bunsetsu import tree_rows
 from ..pipeline.settings import configure
 from .adapt import find_tokenizer
 
-_CONTEXT = 2  # characters on each side that make two gaps the same question
+# A gap's contexts, as characters before and after it. An answer teaches all gaps that share one.
+_CONTEXTS = ((1, 1), (2, 1), (1, 2))
+_LEFT_AFTER_ANSWER = 0.3  # of the doubt about a context
+_SURE_MARGIN, _SURE_PROBABILITY = 3.0, 0.99
+
+Question = tuple[int, int]  # a text's number, and a character offset or a head word's token index
 
 
-class Doubt(NamedTuple):
-    certainty: float
-    text: int
-    place: int  # a character offset, or a head word's token index
+def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:
+    """First the gap that settles the most doubt: its own, and that of the gaps like it.
 
-
-def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Doubt]:
-    """Each gap whose context is new, by its distance from the segmenter's threshold."""
-    tokenizer, seen = find_tokenizer(nlp), set()
+    By their own doubt alone, rare oddities would come first, and teach no more than random gaps.
+    """
+    tokenizer = find_tokenizer(nlp)
+    totals: dict[tuple[str, str], float] = defaultdict(float)
+    distinct: dict[tuple[tuple[str, str], ...], tuple[float, Question]] = {}
     for number, text in enumerate(texts):
         margins = abs(tokenizer.margins(text))
-        for gap in (margins < 1).nonzero()[0].tolist():
-            context = text[max(gap - _CONTEXT, 0) : gap], text[gap : gap + _CONTEXT]
-            if context not in seen:
-                seen.add(context)
-                yield Doubt(float(margins[gap]), number, gap)
+        for gap in (margins < _SURE_MARGIN).nonzero()[0].tolist():
+            doubt = math.exp(-margins[gap])
+            contexts = tuple(
+                (text[max(gap - a, 0) : gap], text[gap : gap + b]) for a, b in _CONTEXTS
+            )
+            for context in contexts:
+                totals[context] += doubt
+            distinct[contexts] = max(distinct.get(contexts, (0, (0, 0))), (doubt, (number, gap)))
+
+    def cost(contexts: tuple[tuple[str, str], ...]) -> float:
+        return -math.sqrt(distinct[contexts][0]) * sum(totals[context] for context in contexts)
+
+    # An answer only lowers the worth of the others, so each is brought up to date when it comes up.
+    queue = sorted((cost(contexts), contexts) for contexts in distinct)
+    while queue:
+        earlier, contexts = heapq.heappop(queue)
+        if cost(contexts) > earlier:
+            heapq.heappush(queue, (cost(contexts), contexts))
+            continue
+        yield distinct[contexts][1]
+        for context in contexts:
+            totals[context] *= _LEFT_AFTER_ANSWER
 
 
-def doubtful_arcs(docs: Iterable[Doc]) -> Iterator[Doubt]:
-    """The Docs must have probabilities."""
-    for number, doc in enumerate(docs):
-        for word in tree_rows(doc)[:, 2].tolist():
-            probability = doc[word]._.head_probability
-            if probability is not None and probability < 0.99:
-                yield Doubt(probability, number, word)
+def doubtful_arcs(docs: Iterable[Doc]) -> list[Question]:
+    """The least probable first. The Docs must have probabilities."""
+    arcs = (
+        (doc[word]._.head_probability or 1.0, number, word)
+        for number, doc in enumerate(docs)
+        for word in tree_rows(doc)[:, 2].tolist()
+    )
+    return [arc[1:] for arc in sorted(arc for arc in arcs if arc[0] < _SURE_PROBABILITY)]
 
 
-def least_sure(doubts: Iterable[Doubt], count: int) -> dict[int, list[int]]:
-    """The places in each text, the most doubtful text first."""
+def first_places(questions: Iterable[Question], count: int) -> dict[int, list[int]]:
+    """The places of the first `count` questions, by text."""
     places = defaultdict(list)
-    for _, text, place in heapq.nsmallest(count, doubts):
+    for text, place in islice(questions, count):
         places[text].append(place)
     return places
 
@@ -58,7 +81,7 @@ def suggest_boundaries(
     nlp: Language, texts: Sequence[str], count: int
 ) -> Iterator[tuple[str, Array]]:
     """Texts with the tokenizer's decision at the chosen gaps, and no mark at any other."""
-    for number, gaps in least_sure(doubtful_gaps(nlp, texts), count).items():
+    for number, gaps in first_places(doubtful_gaps(nlp, texts), count).items():
         cuts = np.zeros(len(texts[number]) + 1, np.int8)
         cuts[gaps] = np.where(find_tokenizer(nlp).margins(texts[number])[gaps] > 0, YES, NO)
         yield texts[number], cuts
@@ -70,7 +93,7 @@ def suggest_arcs(nlp: Language, texts: Sequence[str], count: int) -> Iterator[Se
     They have no labels, since a corrected head would often need another.
     """
     configure(nlp, probabilities=True)
-    for number, words in least_sure(doubtful_arcs(nlp.pipe(texts)), count).items():
+    for number, words in first_places(doubtful_arcs(nlp.pipe(texts)), count).items():
         doc = nlp(texts[number])
         starts = set(tree_rows(doc)[:, 0].tolist())
         for span, sentence in zip(doc.sents, split_sentences(doc)):

@@ -1,8 +1,8 @@
 """Teaches a trained parser new arcs without its old training data, and without forgetting."""
 
-import os
 import random
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
@@ -11,18 +11,61 @@ from spacy.training import Example, minibatch_by_words
 from spacy.util import fix_random_seed
 from thinc.api import Adam, set_dropout_rate
 
+from ..arrays import Array
+from ..models.inputs import ArcInput
 from ..pipeline.explain import find_parser
 from ..pipeline.given import make_one_sentence
-from ..pipeline.gold import has_bare_arcs
+from ..pipeline.lesson import Lesson
+from ..trees.search import best_heads
 
-G = lambda k, d: float(os.environ.get(k, d))
-_EPOCHS = int(G("EP", 8))
+_EPOCHS = 8
 _FEWEST_STEPS = 40
 _WORDS_IN_BATCH = 400
-_RATE = G("LR", 0.001)
-_DROPOUT = G("DR", 0.2)
+_RATE = 0.0004
+_DROPOUT = 0.1
 # After each step, every weight moves this share of the way back to where it started.
-_PULL_BACK = G("PB", 0.003)
+_PULL_BACK = 0.003
+# How firmly the scores of words and labels that are not annotated stay as they were.
+_HOLD = 0.02
+
+
+class _Revision(Lesson):
+    """Where the annotation is silent, the model should answer as it did before.
+
+    Run it through the earlier model, then give its `scores_seen` to a new one as `earlier`.
+    """
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.scores_seen: dict[str, Array] = {}
+        self.earlier: dict[str, Array] = {}
+
+    def reference_scores(self, stage: str, own_scores: Array) -> Array:
+        self.scores_seen[stage] = own_scores
+        return self.earlier.get(stage, own_scores)
+
+    def conventions(self) -> Array:
+        """These arcs are how the user wants the pipeline to attach, whatever their convention."""
+        return np.zeros_like(super().conventions())
+
+    def group(self, word_scores: Array) -> ArcInput | None:
+        arcs = super().group(word_scores)
+        self._hold(self._d_words, word_scores, "words")
+        return arcs
+
+    def attach(self, arc_scores: Array) -> Array:
+        """Labels are held on the arcs that would be chosen, so the open heads are filled in."""
+        annotated, groups = super().attach(arc_scores), self.window.groups
+        scores = self.choices.scores(self.reference_scores("arcs", arc_scores))
+        guessed = best_heads(scores, groups.arc_bounds, groups.piece_bounds)
+        return np.where(annotated == np.arange(len(annotated)), guessed, annotated)
+
+    def label(self, label_scores: Array) -> None:
+        super().label(label_scores)
+        self._hold(self._d_labels, label_scores, "labels")
+
+    def _hold(self, gradient: Array, scores: Array, stage: str) -> None:
+        gradient += _HOLD * (gradient == 0) * (scores - self.reference_scores(stage, scores))
 
 
 def tune_parser(nlp: Language, golds: Sequence[Doc]) -> None:
@@ -32,35 +75,24 @@ def tune_parser(nlp: Language, golds: Sequence[Doc]) -> None:
     inputs = (make_one_sentence(nlp.make_doc(gold.text)) for gold in golds)
     docs = nlp.pipe(inputs, disable=nlp.pipe_names[nlp.pipe_names.index(name) :])
     examples = list(map(Example, docs, golds))
-    # With arcs alone to go by, any other layer would drift away from what nothing now teaches it.
-    layers = (
-        [parser.model.layers[int(i)] for i in os.environ.get("LY", "3")]
-        if all(map(has_bare_arcs, golds))
-        else [parser.model]
-    )
-    nodes = [node for layer in layers for node in layer.walk()]
-    weights = [
-        (node, key, node.get_param(key).copy()) for node in nodes for key in node.param_names
-    ]
+    model, original = parser.model, parser.model.copy()
     fix_random_seed(0)
-    set_dropout_rate(parser.model, _DROPOUT)
-    batches = []
+    set_dropout_rate(model, _DROPOUT)
+    batches: list[list[Example]] = []
     while len(batches) < _FEWEST_STEPS or sum(map(len, batches)) < _EPOCHS * len(examples):
         batches += minibatch_by_words(random.sample(examples, len(examples)), _WORDS_IN_BATCH)
     optimizer = Adam(_RATE, L2=0.0, use_averages=False)
     for step, batch in enumerate(batches):
-        lesson = parser.make_lesson(batch)
-        if lesson is None:
+        before, lesson = (parser.make_lesson(batch, _Revision) for _ in range(2))
+        if not (isinstance(before, _Revision) and isinstance(lesson, _Revision)):
             continue
-        # These arcs are how the user wants the pipeline to attach, whatever their convention.
-        lesson.targets = lesson.targets._replace(is_bare=np.zeros_like(lesson.targets.is_bare))
-        parser.model.begin_update(lesson)[1](lesson.gradients)
-        optimizer.learn_rate = _RATE * (1 - step / len(batches))
-        for layer in layers:
-            layer.finish_update(optimizer)
-        for node, key, original in weights:
-            current = node.get_param(key)
-            current += _PULL_BACK * (1 - step / len(batches)) * (original - current)
-    for node in parser.model.walk():
-        for key in node.grad_names:
-            node.get_grad(key).fill(0)
+        original.predict(before)
+        lesson.earlier = before.scores_seen
+        model.begin_update(lesson)[1](lesson.gradients)
+        remaining = 1 - step / len(batches)
+        optimizer.learn_rate = _RATE * remaining
+        model.finish_update(optimizer)
+        for node, start in zip(model.walk(), original.walk()):
+            for key in node.param_names:
+                weights = node.get_param(key)
+                weights += _PULL_BACK * remaining * (start.get_param(key) - weights)

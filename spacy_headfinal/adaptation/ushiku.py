@@ -84,23 +84,7 @@ class Study:
     def our_parser(self, resource: str) -> Language:
         """From nothing, on the same trees. It has its own words and tags, so only Df reaches it."""
         self.report(f"Training headfinal_parser with {resource}")
-        fix_random_seed(0)
-        nlp = spacy.blank("xx", vocab=self.vocab)
-        nlp.tokenizer = HeadFinalTokenizer(self.vocab)
-        parser: Any = nlp.add_pipe("headfinal_parser", config={"weights": None})
-        golds = self.general + (self.target if resource == "Df" else [])
-        examples = [Example(nlp.make_doc(gold.text), gold) for gold in golds]
-        parser.initialize(lambda: examples, min_count=10)
-        batches = [
-            b
-            for _ in range(_OUR_EPOCHS)
-            for b in minibatch_by_words(random.sample(examples, len(examples)), 800)
-        ]
-        optimizer = Adam(use_averages=False)
-        for step, batch in enumerate(batches):
-            optimizer.learn_rate = 0.004 * min(step / 50, 1 - step / len(batches))
-            parser.update(batch, drop=0.2, sgd=optimizer)
-        return nlp
+        return train_our_parser(self.general + (self.target if resource == "Df" else []))
 
     def counts(self, strategy: str) -> Array:
         """(sentences, MEASURES, 2): twice the correct items, and the gold and predicted together."""
@@ -162,6 +146,25 @@ class Study:
             results[strategy] = {**measures, **self.coverage(strategy)}
         sizes = {"general": len(self.general), "target": len(self.target), "test": size}
         return {"sentences": sizes, "strategies": results}
+
+
+def train_our_parser(golds: Sequence[Doc]) -> Language:
+    fix_random_seed(0)
+    nlp = spacy.blank(golds[0].vocab.lang, vocab=golds[0].vocab)
+    nlp.tokenizer = HeadFinalTokenizer(nlp.vocab)
+    parser: Any = nlp.add_pipe("headfinal_parser", config={"weights": None})
+    examples = [Example(nlp.make_doc(gold.text), gold) for gold in golds]
+    parser.initialize(lambda: examples, min_count=10)
+    batches = [
+        b
+        for _ in range(_OUR_EPOCHS)
+        for b in minibatch_by_words(random.sample(examples, len(examples)), 800)
+    ]
+    optimizer = Adam(use_averages=False)
+    for step, batch in enumerate(batches):
+        optimizer.learn_rate = 0.004 * min(step / 50, 1 - step / len(batches))
+        parser.update(batch, drop=0.2, sgd=optimizer)
+    return nlp
 
 
 def _interval(name: str, samples: Array) -> dict[str, Any]:

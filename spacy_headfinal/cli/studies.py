@@ -153,16 +153,18 @@ def suggestions(arguments: argparse.Namespace) -> None:
     from .. import load
     from ..adaptation import simulation
     from ..adaptation.adapt import find_tokenizer
+    from ..adaptation.ushiku import train_our_parser
     from ..evaluate.plots import plot
     from ..evaluate.runner import make_texts
 
     general, pool, test, _ = _read_corpora(arguments)
     note("Simulating boundaries")
     nlp = load()
-    find_tokenizer(nlp).train(make_texts(nlp, general, 1), stacked=False)
+    golds = list(make_texts(nlp, general, 1))
+    find_tokenizer(nlp).train(golds, stacked=False)
     boundaries = simulation.simulate_boundaries(nlp, pool, test, arguments.sizes)
     note("Simulating arcs")
-    arcs = simulation.simulate_arcs(load(), pool, test, arguments.sizes)
+    arcs = simulation.simulate_arcs(train_our_parser(golds), pool, test, arguments.sizes)
     _write_json(arguments.output / "curves.json", {"boundaries": boundaries, "arcs": arcs})
     panels = [
         ("boundaries annotated", "word F1 (%)", boundaries),

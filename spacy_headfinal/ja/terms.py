@@ -64,4 +64,6 @@ def is_linking(word: Word, *, is_marker: bool) -> bool:
     """Whether a word that is no case particle ties its bunsetsu to a head: ば, (の)で, なら."""
     if not word.inflection:
         return is_marker
-    return "仮定形" in word.inflection or (is_marker and word.lemma == "だ" and "連用形" in word.inflection)
+    return "仮定形" in word.inflection or (
+        is_marker and word.lemma == "だ" and "連用形" in word.inflection
+    )

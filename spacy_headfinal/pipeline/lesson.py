@@ -51,7 +51,11 @@ class Lesson(Analysis):
                 self._classify(word_scores[:, labels.pos_columns], targets.pos, labels.pos_ids),
             )
         )
-        return super().group(word_scores)
+        return super().group(self.reference_scores("words", word_scores))
+
+    def reference_scores(self, stage: str, own_scores: Array) -> Array:
+        """The scores that settle what the annotation leaves open."""
+        return own_scores
 
     def conventions(self) -> Array:
         return self.targets.is_bare[self.head_words, None].astype(np.int32)
@@ -90,7 +94,8 @@ class Lesson(Analysis):
         """The loss is the negative log probability of all trees that agree with the gold arcs."""
         groups, candidates = self.window.groups, self.choices.candidates
         scores = self.choices.scores(arc_scores)
-        agreeing = np.where(is_gold, scores * candidates, scores + RULED_OUT * is_known)
+        prior = self.choices.scores(self.reference_scores("arcs", arc_scores))
+        agreeing = np.where(is_gold, prior * candidates, prior + RULED_OUT * is_known)
         every, log_every = marginals(scores, groups.arc_bounds, groups.piece_bounds)
         right, log_right = marginals(agreeing, groups.arc_bounds, groups.piece_bounds)
         # Whole penalties, which come of gold arcs that cross, are no part of the loss.

@@ -191,7 +191,9 @@ class HeadFinalParser(TrainablePipe):
             losses[self.name] += lesson.loss
         return losses
 
-    def make_lesson(self, examples: Sequence[Example]) -> Lesson | None:
+    def make_lesson(
+        self, examples: Sequence[Example], kind: type[Lesson] = Lesson
+    ) -> Lesson | None:
         window = Window(self.read([example.predicted for example in examples]))
         if not len(window.positions):
             return None
@@ -199,7 +201,7 @@ class HeadFinalParser(TrainablePipe):
         targets = align_gold(examples, window, has_labels=inventory.labels.names_arcs)
         strings = examples[0].reference.vocab.strings
         inventory.labels.check(targets.roles, targets.pos, targets.labels, strings)
-        return Lesson(window, inventory, self.settings, targets, is_local=is_local(self.model))
+        return kind(window, inventory, self.settings, targets, is_local=is_local(self.model))
 
     def finish_update(self, sgd: Optimizer) -> None:
         """Our layers start from nothing, so they need a higher rate than a pretrained encoder."""

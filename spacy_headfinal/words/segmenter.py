@@ -86,9 +86,12 @@ class Segmenter(NamedTuple):
                     traits,
                     flags,
                 )
-                known = cuts[1:-1] != UNDECIDED
-                features.append(gaps[known])
-                signs.append(cuts[1:-1][known])
+                # Unmarked gaps keep a sure decision, or a few hard cases would sway all the rest.
+                scores = self.weights[gaps].sum(axis=1)
+                sure = (np.sign(scores) * (abs(scores) > 1)).astype(np.int8)
+                wanted = np.where(cuts[1:-1] == UNDECIDED, sure, cuts[1:-1])
+                features.append(gaps[wanted != UNDECIDED])
+                signs.append(wanted[wanted != UNDECIDED])
         if not any(map(len, signs)):
             raise ValueError("the training data holds no word boundaries to learn from")
         weights = fit_svm(np.concatenate(features), np.concatenate(signs), self.weights, cost=cost)
