@@ -178,7 +178,8 @@ def test_the_published_scorers_learn(scorer, tmp_path):
     config = spacy.util.load_config(ROOT / "configs/kanayama2018.cfg", overrides)
     config["initialize"]["components"]["headfinal_parser"]["min_count"] = 1
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)
-    train(nlp, sample_examples(nlp))
+    fix_random_seed(0)
+    train(nlp, sample_examples(nlp), steps=100)
     nlp.to_disk(tmp_path)
     nlp = spacy.load(tmp_path)
     assert nlp.evaluate(sample_examples(nlp))["ud_las"] == 1

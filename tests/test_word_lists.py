@@ -119,6 +119,7 @@ def test_any_list_gives_trees(scratch, text, spans):
             [("ゼタ", "名詞"), ("ぴえん", "感動詞")],
         ),
         ("a.csv", '"1,2号",名詞\n,\nゼタ,\n', [("1,2号", "名詞"), ("ゼタ", "")]),
+        ("a.csv", 'ゼタ;"名詞";zeta\nSteins;Gate\n', [("ゼタ", "名詞"), ("Steins;Gate", "")]),
         ("a.dic", "ゼタ/名詞/ぜた\nA\\/B/名詞\n", [("ゼタ", "名詞"), ("A/B", "名詞")]),
         (
             "user.txt",

@@ -82,7 +82,9 @@ def simulate_arcs(
             ends = [docs[number][word]._.bunsetsu.end_char for word in words]
             answered = set(rows[starts.searchsorted(ends) - 1, 2].tolist())
             heads = [head if word in answered else None for word, head in enumerate(sentence.heads)]
-            answers.append(make_doc(nlp.vocab, [replace(sentence, heads=heads)]))
+            blank: list[str | None] = [None] * len(heads)
+            answer = replace(sentence, heads=heads, deps=blank, pos=blank)
+            answers.append(make_doc(nlp.vocab, [answer]))
         if answers:
             tune_parser(nlp, answers)
         attachment = evaluate(nlp, test)["Attachment"]

@@ -19,7 +19,7 @@ from ..pipeline.lesson import Lesson
 from ..trees.search import best_heads
 
 _EPOCHS = 8
-_FEWEST_STEPS = 40
+_FEWEST_STEPS = 100
 _WORDS_IN_BATCH = 400
 _RATE = 0.0004
 _DROPOUT = 0.1

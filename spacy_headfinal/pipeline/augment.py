@@ -17,14 +17,14 @@ from ..ja import habits
 _NO_LAST_STOP, _OTHER_ENDING, _NO_COMMAS, _STOCK_WORDS = 0.35, 0.25, 0.15, 0.4
 # Rare, or the model would see a sentence end in every relative clause.
 _NO_STOP = 0.02
-_NO_PARTICLE = 0.15
+_NO_PARTICLE, _TIME_WORD = 0.15, 0.06
 
 
 class EverydayText:
     """Yields each example, then variants of it with the same tree.
 
-    A variant may lose its commas, a particle or final stops, or end in other marks, and its predicted words
-    may be those of spaCy's stock tokenizer, on which the parser must work too.
+    A variant may lose its commas, a particle or final stops, gain a word of time, or end in other
+    marks. Its predicted words may be those of spaCy's stock tokenizer, on which the parser must work too.
     """
 
     def __init__(self, variants: int, seed: int) -> None:
@@ -71,6 +71,27 @@ def _drop_particle(sentence: Sentence, chance: random.Random) -> None:
         sentence.remove(chance.choice(droppable))
 
 
+def _add_time_word(sentence: Sentence, chance: random.Random) -> None:
+    """Just before a verb's argument of one noun, as another modifier of that verb."""
+    heads = sentence.heads
+    places = [
+        (word, verb)
+        for word, verb in enumerate(heads)
+        if verb is not None
+        and sentence.pos[verb] == "VERB"
+        and sentence.deps[word] in habits.ARGUMENTS
+        and (sentence.tags[word] or "").startswith(habits.PLAIN_NOUNS)
+        and word not in heads[:word]
+    ]
+    if places:
+        word, verb = chance.choice(places)
+        time = Sentence("", 0, bunsetsu_starts=[0] if sentence.bunsetsu_starts else [])
+        pos, tag, dep = habits.TIME_WORD
+        time.add(chance.choice(habits.TIME_WORDS), pos=pos, tag=tag, dep=dep)
+        sentence.insert(word, time)
+        sentence.heads[word] = verb + (verb > word)
+
+
 def _vary(sentence: Sentence, chance: random.Random, no_stop: float) -> None:
     if chance.random() < _NO_COMMAS:
         for word in reversed(range(1, len(sentence.words) - 1)):
@@ -79,6 +100,8 @@ def _vary(sentence: Sentence, chance: random.Random, no_stop: float) -> None:
                 sentence.remove(word)
     if chance.random() < _NO_PARTICLE:
         _drop_particle(sentence, chance)
+    if chance.random() < _TIME_WORD:
+        _add_time_word(sentence, chance)
     if sentence.words[-1] != habits.FULL_STOP:
         return
     host, roll = sentence.heads[-1], chance.random()

@@ -56,11 +56,12 @@ def _split(line: str, is_csv: bool, is_kytea: bool) -> list[str]:
     if "\t" in line:
         return line.split("\t")
     if is_csv or line.count(",") >= _SUDACHI_COLUMNS - 1:
-        return next(csv.reader([line]))
+        delimiter = ";" if tags.is_tag([*line.split(";"), ""][1].strip('" ')) else ","
+        return next(csv.reader([line], delimiter=delimiter, strict=True))
     if is_kytea:
         text, tag, reading, *_ = *split_escaped(line.strip(), "/"), "", ""
         return [text, tag, "", reading]
-    fields = re.split(r"[\s,]+", line.strip())
+    fields = re.split(r"[\s,;]+", line.strip())
     return fields if len(fields) > 1 and tags.is_tag(fields[1]) else [line]
 
 
