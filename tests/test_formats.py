@@ -68,7 +68,7 @@ def test_knp_with_its_parenthetical_restored():
 
 def test_cabocha():
     doc = read(SAMPLES / "tiny.cabocha")
-    assert arcs(doc) == [("猫が", "食べた。"), ("焼き魚を", "食べた。")]
+    assert arcs(doc) == [("猫が", "食べた。"), ("冷凍魚を", "食べた。")]
     assert (doc._.bunsetsu[1]._.head_word.text, doc[5].lemma_) == ("魚", "食べる")
 
 

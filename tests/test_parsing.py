@@ -76,9 +76,8 @@ def test_the_pipe_keeps_the_tokenizer(stock):
 
 
 def test_other_pipelines_pay_nothing():
-    script = (
-        "import spacy, sys; spacy.blank('en'); print({'numba', 'sudachipy'} & set(sys.modules))"
-    )
+    heavy = {"numba", "spacy_headfinal.ja.sudachi", "spacy_headfinal.pipeline"}
+    script = f"import spacy, sys; spacy.blank('en'); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 

@@ -212,7 +212,12 @@ def test_memory_zone_frees_new_words():
 
 @pytest.mark.parametrize(
     "phrases",
-    ["昨日 会社に 行った。", "今日 友達に 会う。", "今朝 電車が 遅れた。", "今日中に 返事を 書く。"],
+    [
+        "昨日 会社に 行った。",
+        "今日 友達に 会う。",
+        "今朝 電車が 遅れた。",
+        "今日中に 返事を 書く。",
+    ],
 )
 def test_a_word_of_time_stands_apart_from_the_next_noun(nlp, phrases):
     assert texts(nlp(phrases.replace(" ", ""))._.bunsetsu) == phrases.split()
