@@ -46,6 +46,12 @@ class Table:
         if size > len(self.rows):
             self.rows = np.pad(self.rows, ((0, size), (0, 0)))
 
+    def first(self, count: int) -> "Table":
+        """A copy of the first rows."""
+        table = Table(self.rows.shape[1], self.rows.dtype)
+        table.extend(self.rows[:count])
+        return table
+
     def append(self, row: Sequence[int]) -> None:
         self.reserve(self.size + 1)
         self.rows[self.size] = row

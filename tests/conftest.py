@@ -8,6 +8,7 @@ import spacy
 from hypothesis import HealthCheck, settings
 
 import spacy_headfinal
+import spacy_headfinal.registry  # the extensions, for tests that make no pipeline
 
 settings.register_profile(
     "seeded",

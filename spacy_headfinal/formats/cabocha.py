@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..files import InputError, read_lines
-from ..pipeline.tagger import MAX_CACHED_WORDS, morph_string
+from ..pipeline.tagger import morph_string
 from .bunsetsu_trees import attach_words
 from .treebank import Sentence
-from .view import Record, SentenceView, WordType, one_line
+from .view import MAX_WORD_TYPES, Record, SentenceView, WordType, one_line
 
 _BUNSETSU = re.compile(r"\* +([0-9]{1,9}) +(-?[0-9]{1,9})[A-Z]*(?: +([0-9]{1,9})/[0-9]+)?(?: .*)?")
 _IPADIC_FEATURES = 9
@@ -90,7 +90,7 @@ def write_cabocha(record: Record, sentences: list[SentenceView]) -> str:
     return "\n".join(lines or ["EOS"]) + "\n"
 
 
-@lru_cache(MAX_CACHED_WORDS)
+@lru_cache(MAX_WORD_TYPES)
 def _word_line(word: WordType) -> str:
     """The nine features of IPADIC, with UniDic's values."""
     levels = word.tag.split("-", 3)

@@ -10,10 +10,10 @@ from spacy.parts_of_speech import IDS as POS_IDS
 
 from ..files import InputError, read_lines
 from ..ja.tags import xpos
-from ..pipeline.tagger import MAX_CACHED_WORDS, morph_string
+from ..pipeline.tagger import morph_string
 from .positions import position_types
 from .treebank import Sentence
-from .view import Record, SentenceView, WordType, one_line
+from .view import MAX_WORD_TYPES, Record, SentenceView, WordType, one_line
 
 _COMMENT = re.compile(r"#\s*(sent_id|newdoc|text)(?:\s+id)?\s*(?:=\s*(.*))?")
 _ESCAPES = {" ": "\\s", "\t": "\\t", "\r": "\\r", "\n": "\\n"}
@@ -138,7 +138,7 @@ def _bunsetsu_marks(sentence: SentenceView) -> list[str]:
     return marks
 
 
-@lru_cache(MAX_CACHED_WORDS)
+@lru_cache(MAX_WORD_TYPES)
 def _columns(word: WordType) -> tuple[str, str, str]:
     """FORM and LEMMA; XPOS and FEATS; the word type's part of MISC."""
     tag = "_".join(xpos(word.tag, word.inflection).split())

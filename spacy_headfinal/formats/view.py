@@ -17,8 +17,8 @@ from spacy.tokens import Doc
 from ..arrays import YES, offsets
 from ..pipeline.bunsetsu import FUNCTION_RELATIONS, gold_rows, kinds_of_tags, rows_of_tree
 from ..pipeline.notes import read_probabilities
-from ..pipeline.tagger import MAX_CACHED_WORDS
 
+MAX_WORD_TYPES = 10_000  # in each cache
 _ATTRS = [ORTH, LEMMA, TAG, MORPH, HEAD, DEP, POS, IS_SPACE, SENT_START, IDX, LENGTH]
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 1], np.uint64)
 
@@ -91,7 +91,7 @@ _word_types: dict[int, WordType] = {}
 
 def _types(attrs: np.ndarray, strings: StringStore) -> list[WordType]:
     global _word_types
-    if len(_word_types) > MAX_CACHED_WORDS:
+    if len(_word_types) > MAX_WORD_TYPES:
         _word_types = {}
     cache, keys = _word_types, (attrs[:, :4] @ _MIXERS).tolist()
     for key, row in dict(zip(keys, range(len(keys)))).items():

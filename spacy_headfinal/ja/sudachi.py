@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,8 +59,10 @@ def _entry(morpheme: Any, surface: str) -> Entry:
     may_be_joined = (reading == surface or tag == tags.NUMERAL) and len(surface) > 1
     if morpheme.is_oov() or (may_be_joined and not _dictionary().lookup(surface)):
         tag, reading = tags.tag_by_shape(surface) or tag, ""
-    lemma = morpheme.dictionary_form() or surface
-    return Entry(tag, inflection, lemma, morpheme.normalized_form() or surface, reading)
+    # Most lemmas and norms repeat the surface, and entries are cached, so they share its string.
+    lemma, norm = morpheme.dictionary_form(), morpheme.normalized_form()
+    lemma = surface if lemma in ("", surface) else lemma
+    return Entry(tag, inflection, lemma, surface if norm in ("", surface) else norm, reading)
 
 
 def _entries(word: str) -> list[Entry]:
@@ -97,6 +100,11 @@ class Analyser:
         self._numbers: dict[tuple[Any, ...], int] = {}
         self.entries: list[Entry] = []
         self.traits = Table(5, np.int64)
+
+    def keep_first(self, count: int) -> None:
+        """Forget the later words. Whoever holds the old `entries` can go on using them."""
+        self._numbers = dict(islice(self._numbers.items(), count))
+        self.entries, self.traits = self.entries[:count], self.traits.first(count)
 
     def morphemes(self, text: str) -> Array:
         """The numbers of the morphemes that make up the text, in Sudachi's split mode A."""

@@ -64,9 +64,6 @@ class Lexicon:
         self._vectors = vectors
         self.tagger = Tagger()
         self._lock = threading.Lock()
-        self._reset()
-
-    def _reset(self) -> None:
         self._types: dict[int, int] = {}
         self._table = Table(2 + japanese.N_ALL_FEATURES, np.int32)
         self._pattern_bits = Table(self.matcher.n_bytes, np.uint8)
@@ -78,7 +75,7 @@ class Lexicon:
         tagged: dict[int, Array] = {}
         with self._lock:
             if self._table.size > MAX_CACHED_WORDS:
-                self._reset()
+                self._keep_first(MAX_CACHED_WORDS // 2)
             types = self._look_up(attrs, docs, doc_bounds)
             untagged = (self._table.rows[types, _KIND] & UNTAGGED).nonzero()[0]
             if len(untagged):
@@ -89,6 +86,10 @@ class Lexicon:
         sentence_starts = attrs[:, -2].astype(np.int8)
         sentence_starts[doc_bounds[doc_bounds < len(kinds)]] = YES
         return Words(doc_bounds, types, kinds, sentence_starts, tagged, table, pattern_bits)
+
+    def _keep_first(self, count: int) -> None:
+        self._types = {key: row for key, row in self._types.items() if row < count}
+        self._table, self._pattern_bits = self._table.first(count), self._pattern_bits.first(count)
 
     def _tag_missing(
         self,

@@ -16,7 +16,8 @@ from ..words.segmenter import match_morphemes
 from .word_lists import WordList, entry_of
 
 TAGGED_ATTRS = [TAG, LEMMA, NORM, MORPH]
-MAX_CACHED_WORDS = 150_000
+# A full cache keeps its first half: the words that turn up soonest are mostly the common ones.
+MAX_CACHED_WORDS = 25_000
 
 # Fills in the cuts, given the text, its morphemes and their traits.
 Cutter = Callable[[str, Array, Array, Array], Any]
@@ -37,9 +38,9 @@ class Tagger:
         Later calls extend and return the same list, until it grows too long and is replaced.
         """
         with self._lock:
-            if self._analyser is None or len(self._analyser.entries) > MAX_CACHED_WORDS:
-                self._analyser = Analyser()
-            analyser = self._analyser
+            analyser = self._analyser = self._analyser or Analyser()
+            if len(analyser.entries) > MAX_CACHED_WORDS:
+                analyser.keep_first(MAX_CACHED_WORDS // 2)
             morphemes = analyser.morphemes(folded)
             traits = analyser.traits.rows
             fixed_cuts = cuts.copy() if listed else cuts
