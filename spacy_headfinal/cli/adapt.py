@@ -6,12 +6,13 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from ..files import InputError, file_type, read_lines
+from ..files import InputError, read_lines
 from .common import (
-    TREEBANK_FORMATS,
     Commands,
+    add_command,
     add_encoding,
     add_model_options,
+    is_treebank,
     load_pipeline,
     note,
     open_output,
@@ -28,8 +29,7 @@ RESOURCES = {
 
 def add_commands(commands: Commands) -> None:
     about = "adapt a pipeline to a domain with any mix of resources"
-    adapting = commands.add_parser("adapt", help=about, description=about)
-    adapting.set_defaults(run=adapt)
+    adapting = add_command(commands, "adapt", about, adapt)
     adapting.add_argument("-o", "--output", required=True, metavar="FOLDER")
     for name, forms in RESOURCES.items():
         adapting.add_argument(
@@ -40,8 +40,7 @@ def add_commands(commands: Commands) -> None:
     )
 
     about = "measure a domain's coverage, and recommend what to annotate"
-    advising = commands.add_parser("advise", help=about, description=about)
-    advising.set_defaults(run=advise)
+    advising = add_command(commands, "advise", about, advise)
     advising.add_argument(
         "sample", metavar="SAMPLE", help="KyTea annotation, a treebank or raw text"
     )
@@ -56,8 +55,7 @@ def add_commands(commands: Commands) -> None:
     advising.add_argument("--json", action="store_true")
 
     about = "write the boundaries and arcs that the pipeline is least sure of, to be corrected"
-    suggesting = commands.add_parser("suggest", help=about, description=about)
-    suggesting.set_defaults(run=suggest)
+    suggesting = add_command(commands, "suggest", about, suggest)
     suggesting.add_argument("text", metavar="TEXT", help="a file of raw text")
     suggesting.add_argument(
         "-o",
@@ -91,7 +89,7 @@ def adapt(arguments: argparse.Namespace) -> None:
 
 def _looks_segmented(lines: list[str]) -> bool:
     """Raw Japanese has next to no spaces or bars after its own characters."""
-    text = "".join(lines[:200])
+    text = "".join(lines)
     return len(re.findall(r"[^\x00-\x7f][ |]", text)) > len(re.findall(r"[^\x00-\x7f]", text)) / 25
 
 
@@ -100,7 +98,7 @@ def advise(arguments: argparse.Namespace) -> None:
     from ..formats.tree import visible
 
     nlp, path, is_raw = load_pipeline(arguments), arguments.sample, arguments.raw
-    if is_raw is None and not (file_type(path) in TREEBANK_FORMATS or Path(path).is_dir()):
+    if is_raw is None and not is_treebank(path):
         is_raw = not _looks_segmented(list(islice(read_lines(path, arguments.encoding), 200)))
     if is_raw:
         result = advice.advise_on_text(nlp, read_lines(path, arguments.encoding))

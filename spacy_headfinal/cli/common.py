@@ -3,12 +3,12 @@
 import argparse
 import io
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..files import InputError, read_lines, replacing
+from ..files import InputError, file_type, read_lines, replacing
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -31,6 +31,18 @@ def _encoding(name: str) -> str:
     except LookupError:
         raise argparse.ArgumentTypeError(f"'{name}' is not a known text encoding") from None
     return name
+
+
+def add_command(
+    commands: Commands, name: str, about: str, run: Callable[[argparse.Namespace], None]
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=about, description=about)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def is_treebank(path: str) -> bool:
+    return file_type(path) in TREEBANK_FORMATS or Path(path).is_dir()
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,15 @@ import argparse
 from typing import TYPE_CHECKING
 
 from ..files import file_type, write_bytes
-from .common import Commands, add_treebank_options, note, open_output, positive, read_usable
+from .common import (
+    Commands,
+    add_command,
+    add_treebank_options,
+    note,
+    open_output,
+    positive,
+    read_usable,
+)
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -16,8 +24,7 @@ FORMATS = ("spacy", "conllu", "cabocha")
 
 def add_commands(commands: Commands) -> None:
     about = "convert a treebank to training data or to another format"
-    parser = commands.add_parser("convert", help=about, description=about)
-    parser.set_defaults(run=run)
+    parser = add_command(commands, "convert", about, run)
     add_treebank_options(parser, "FILE")
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", help="by default, standard output")

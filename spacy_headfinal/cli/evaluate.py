@@ -6,6 +6,7 @@ import json
 from ..files import write_bytes
 from .common import (
     Commands,
+    add_command,
     add_model_options,
     add_rules_option,
     add_treebank_options,
@@ -17,8 +18,8 @@ from .common import (
 
 def add_commands(commands: Commands) -> None:
     about = "score any spaCy pipeline against a treebank"
-    parser = commands.add_parser("evaluate", help=about, description=about)
-    parser.set_defaults(run=run, given="text")
+    parser = add_command(commands, "evaluate", about, run)
+    parser.set_defaults(given="text")
     add_treebank_options(parser, "GOLD")
     add_model_options(parser)
     add_rules_option(parser)

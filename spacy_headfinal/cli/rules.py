@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from ..files import STANDARD_INPUT, file_type, read_lines
 from .common import (
-    TREEBANK_FORMATS,
     Commands,
+    add_command,
     add_model_options,
     add_rules_option,
     add_treebank_options,
+    is_treebank,
     load_pipeline,
     open_output,
     positive,
@@ -26,8 +27,7 @@ if TYPE_CHECKING:
 
 def add_commands(commands: Commands) -> None:
     about = "show each bunsetsu's candidate heads, their rules and their probabilities"
-    parser = commands.add_parser("explain", help=about, description=about)
-    parser.set_defaults(run=explain)
+    parser = add_command(commands, "explain", about, explain)
     parser.add_argument("text", metavar="TEXT", help="the text itself, or - for standard input")
     parser.add_argument(
         "-f",
@@ -48,8 +48,7 @@ def add_commands(commands: Commands) -> None:
     about = (
         "count the arcs that each rule fixes and breaks, or list the parses of a text that change"
     )
-    parser = steps.add_parser("check", help=about, description=about)
-    parser.set_defaults(run=check)
+    parser = add_command(steps, "check", about, check)
     parser.add_argument("checked", metavar="RULES")
     add_treebank_options(parser, "GOLD_OR_TEXT")
     parser.add_argument(
@@ -57,15 +56,13 @@ def add_commands(commands: Commands) -> None:
     )
     add_model_options(parser)
     about = "measure how many gold arcs the grammar licenses"
-    parser = steps.add_parser("coverage", help=about, description=about)
-    parser.set_defaults(run=coverage)
+    parser = add_command(steps, "coverage", about, coverage)
     add_treebank_options(parser, "GOLD")
     parser.add_argument("--grammar", metavar="FILE", help="by default, the built-in one")
     parser.add_argument("--json", action="store_true")
 
     about = "give the share of head-final arcs in a treebank of any language"
-    parser = commands.add_parser("stats", help=about, description=about)
-    parser.set_defaults(run=stats)
+    parser = add_command(commands, "stats", about, stats)
     add_treebank_options(parser, "FILE")
     parser.add_argument("--json", action="store_true")
 
@@ -85,7 +82,6 @@ def explain(arguments: argparse.Namespace) -> None:
 
 
 def check(arguments: argparse.Namespace) -> None:
-    from pathlib import Path
 
     from ..pipeline.explain import find_parser
     from ..pipeline.rule_files import Grammar, RuleText
@@ -94,7 +90,7 @@ def check(arguments: argparse.Namespace) -> None:
     own = find_parser(nlp)[1].grammar
     grammar = Grammar(own.base, (*own.additions, RuleText.read(arguments.checked)))
     first = arguments.treebank[0]
-    if arguments.input_format or file_type(first) in TREEBANK_FORMATS or Path(first).is_dir():
+    if arguments.input_format or is_treebank(first):
         _check_on_gold(nlp, read_usable(arguments), grammar, arguments.examples)
     else:
         _check_on_text(nlp, grammar, arguments)

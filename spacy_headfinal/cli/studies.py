@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from ..files import InputError, write_bytes
-from .common import Commands, add_encoding, note, open_output, positive, read_usable
+from .common import Commands, add_command, add_encoding, note, open_output, positive, read_usable
 
 if TYPE_CHECKING:
     from ..adaptation.ushiku import Corpora
@@ -19,8 +19,8 @@ def add_commands(commands: Commands) -> None:
         required=True, metavar="STUDY"
     )
     about = "Tables 2 to 5 and Figure 3 of Kanayama et al. (2018)"
-    parser = studies.add_parser("kanayama", help=about, description=about)
-    parser.set_defaults(run=kanayama, input_format=None, ids=None, encoding="utf-8")
+    parser = add_command(studies, "kanayama", about, kanayama)
+    parser.set_defaults(input_format=None, ids=None, encoding="utf-8")
     parser.add_argument("train", help="training data from headfinal convert")
     parser.add_argument("dev")
     parser.add_argument("test")

@@ -8,6 +8,7 @@ from ..files import InputError, write_bytes
 from . import distil
 from .common import (
     Commands,
+    add_command,
     add_model_options,
     add_treebank_options,
     load_pipeline,
@@ -19,8 +20,7 @@ from .common import (
 
 def add_commands(commands: Commands) -> None:
     about = "train the word segmenter on a treebank"
-    parser = commands.add_parser("train-tokenizer", help=about, description=about)
-    parser.set_defaults(run=train_tokenizer)
+    parser = add_command(commands, "train-tokenizer", about, train_tokenizer)
     add_treebank_options(parser, "FILE")
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER")
     parser.add_argument(

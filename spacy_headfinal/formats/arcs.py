@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 
 from ..ja import terms
 from .phrases import read_phrase
-from .view import SentenceView, view_sentences
+from .view import SentenceView, view_parsed
 
 
 class Arc(NamedTuple):
@@ -28,9 +28,7 @@ class Arc(NamedTuple):
 
 
 def arcs(doc: Doc) -> list[Arc]:
-    if not doc.has_annotation("DEP"):
-        raise ValueError("this Doc has no tree; run headfinal_parser")
-    return list(sentence_arcs(view_sentences([doc])[0]))
+    return list(sentence_arcs(view_parsed(doc)))
 
 
 def sentence_arcs(sentences: list[SentenceView]) -> Iterator[Arc]:

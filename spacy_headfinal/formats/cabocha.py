@@ -80,7 +80,7 @@ def write_cabocha(record: Record, sentences: list[SentenceView]) -> str:
     for sentence in sentences:
         words = sentence.words
         for number, (start, end, head_word, head) in enumerate(sentence.bunsetsu):
-            form_word = (sentence.function_words(head_word, end) or [head_word])[-1]
+            form_word = sentence.form_word(head_word, end)
             target, score = (-1, 0.0) if head == number else (head, sentence.probabilities[number])
             lines.append(
                 f"* {number} {target}D {head_word - start}/{form_word - start} {score or 0:f}"

@@ -49,7 +49,7 @@ def _sentence(sentence: SentenceView) -> dict[str, object]:
             "text": sentence.text_of(start, end),
             "words": [start, end],
             "head_word": head_word,
-            "form_word": (sentence.function_words(head_word, end) or [head_word])[-1],
+            "form_word": sentence.form_word(head_word, end),
             "head": None if head == number else head,
             "dep": sentence.deps[head_word],
             "probability": sentence.probabilities[number],

@@ -8,7 +8,7 @@ from spacy.displacy import DependencyRenderer
 from spacy.tokens import Doc, Span
 
 from .tree import Node, columns_taken, nodes_of
-from .view import Record, SentenceView, view_sentences
+from .view import Record, SentenceView, view_parsed
 
 PAGE_START = """<!DOCTYPE html>
 <html lang="ja">
@@ -38,10 +38,8 @@ class Picture(str):
 
 def render(words: Doc | Span) -> Picture:
     doc = words if isinstance(words, Doc) else words.as_doc()
-    if not doc.has_annotation("DEP"):
-        raise ValueError("this Doc has no tree; run headfinal_parser")
     prefix = uuid4().hex  # ids must differ between the pictures of one notebook
-    sentences = map(nodes_of, view_sentences([doc])[0])
+    sentences = map(nodes_of, view_parsed(doc))
     return Picture("\n".join(draw(nodes, f"{prefix}-{n}") for n, nodes in enumerate(sentences)))
 
 

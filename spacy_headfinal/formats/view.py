@@ -64,6 +64,9 @@ class SentenceView(NamedTuple):
     def text_of(self, start: int, end: int) -> str:
         return self.text[self.starts[start] : self.ends[end - 1]]
 
+    def form_word(self, head_word: int, end: int) -> int:
+        return (self.function_words(head_word, end) or [head_word])[-1]
+
     def function_words(self, head_word: int, end: int) -> list[int]:
         """Those after a head word in its bunsetsu, with fixed expressions whole."""
         heads, deps = self.heads, self.deps
@@ -98,6 +101,12 @@ def _types(attrs: np.ndarray, strings: StringStore) -> list[WordType]:
         if key not in cache:
             cache[key] = WordType(*(strings[value] for value in attrs[row, :4].tolist()))
     return list(map(cache.__getitem__, keys))
+
+
+def view_parsed(doc: Doc) -> list[SentenceView]:
+    if not doc.has_annotation("DEP"):
+        raise ValueError("this Doc has no tree; run headfinal_parser")
+    return view_sentences([doc])[0]
 
 
 def view_sentences(docs: Sequence[Doc], *, marked: bool = False) -> list[list[SentenceView]]:

@@ -178,12 +178,11 @@ def _score_by_regression(
         *(attributes.between[own_arcs, column] for column in range(3)),
     ]
     products = [
-        (),
         *combinations(of_candidate, 1),
         *combinations(of_candidate[:1] + of_candidate[2:], 2),
     ]
     templates = [
-        (*side, *product) for side in ((), (form_word,), (form_tag,)) for product in products[1:]
+        (*side, *product) for side in ((), (form_word,), (form_tag,)) for product in products
     ]
     templates += [(attributes.tags[modifiers, 0], form_word, value) for value in of_candidate]
     features = xp.empty((size * count, len(templates)), "int32")

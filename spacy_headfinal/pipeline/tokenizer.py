@@ -26,7 +26,7 @@ SEGMENTER_FILE = "segmenter"
 WORDS_FILE = "words"
 FORMAT_VERSION = 1
 # Of a wrong gap, against the size of the change in the weights.
-_TRAINING_COST, _ADAPTING_COST = 0.1, 0.1
+_COST = 0.1
 _LINE_BREAK = Entry(tags.SPACE, "", "\n", "\n", "")
 
 
@@ -96,19 +96,17 @@ class HeadFinalTokenizer:
         It reads Sudachi's analysis only if it is `stacked`.
         """
         words = sorted(set(map(characters.fold_word, dictionary)))
-        self._fit(
-            Segmenter.untrained(words, is_stacked=stacked), map(_cuts_of, docs), _TRAINING_COST
-        )
+        self._fit(Segmenter.untrained(words, is_stacked=stacked), map(_cuts_of, docs))
 
     def adapt(self, texts: Iterable[tuple[str, Array]]) -> None:
         """Go on training, from texts with YES, NO or UNDECIDED at each offset."""
-        self._fit(self.segmenter, texts, _ADAPTING_COST)
+        self._fit(self.segmenter, texts)
 
-    def _fit(self, start: Segmenter, texts: Iterable[tuple[str, Array]], cost: float) -> None:
+    def _fit(self, start: Segmenter, texts: Iterable[tuple[str, Array]]) -> None:
         analyser = Analyser()
         segmented = [_segmented_text(text, cuts, analyser) for text, cuts in texts]
         self._segmenter = start.trained(
-            segmented, characters.character_types(), analyser.traits.rows, cost=cost
+            segmented, characters.character_types(), analyser.traits.rows, cost=_COST
         )
 
     def initialize(
