@@ -33,6 +33,7 @@ def load(
     from spacy import util
 
     from . import registry  # noqa: F401
+    from .pipeline.language import BatchingJapanese
 
     settings = util.Config(
         {
@@ -55,9 +56,7 @@ def load(
     )
     overrides = util.dot_to_dict(util.dict_to_dot(config or {}))
     meta = {"name": "headfinal", "version": __version__, "license": "CC BY-SA 4.0"}
-    return util.load_model_from_config(
-        settings.merge(overrides), meta=meta, auto_fill=True, **options
-    )
+    return BatchingJapanese.from_config(settings.merge(overrides), meta=meta, **options)
 
 
 def arcs(doc: "Doc") -> list["Arc"]:

@@ -33,24 +33,40 @@ class InputError(ValueError):
         return f"{name}:{line}: {cause}" if line else f"{name}: {cause}"
 
 
+Report = Callable[[InputError], None]
+
+
+def refuse(error: InputError) -> None:
+    """The `Report` that stops at the first bad record."""
+    raise error
+
+
 def file_type(path: str | Path) -> str:
     """`conllu` for both `a.conllu` and `a.CONLLU.xz`."""
     name = Path(Path(path).name.lower())
     return (name.with_suffix("") if name.suffix in DECOMPRESSORS else name).suffix[1:]
 
 
-def read_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
-    """Lines that end in `\\n` however they were saved, without a byte-order mark."""
+def read_lines(path: str | Path, encoding: str = "utf-8", report: Report = refuse) -> Iterator[str]:
+    """Lines that end in `\\n` however they were saved, without a byte-order mark.
+
+    If `report` returns, the line that it was told of comes out blank.
+    """
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     advice = f"not {encoding} text; convert it, or name its encoding, as in --encoding cp932"
     # Bad bytes are carried as surrogates, because a decoding error would not tell the line.
     with io.TextIOWrapper(_open_bytes(path), codec, errors="surrogateescape") as file:
         try:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
-                if _UNDECODED.search(line):
-                    raise InputError(path, number, advice)
+            parts = iter(lambda: file.readline(MAX_LINE_LENGTH + 1), "")
+            for number, line in enumerate(parts, 1):
                 if len(line) > MAX_LINE_LENGTH:
-                    raise InputError(path, number, f"longer than {MAX_LINE_LENGTH:,} characters")
+                    report(InputError(path, number, f"longer than {MAX_LINE_LENGTH:,} characters"))
+                    while not line.endswith("\n"):
+                        line = next(parts, "\n")
+                    line = "\n"
+                elif _UNDECODED.search(line):
+                    report(InputError(path, number, advice))
+                    line = "\n"
                 yield line
         except UnicodeError:
             raise InputError(path, None, advice) from None

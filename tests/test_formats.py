@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 from spacy.vocab import Vocab
 from test_properties import any_text
 
-from spacy_headfinal.cli.parse import FORMATS, choose_output
+from spacy_headfinal.cli.worker import FORMATS, choose_output
 from spacy_headfinal.files import InputError
 from spacy_headfinal.formats.readers import read_treebank
 from spacy_headfinal.formats.treebank import make_doc
-from spacy_headfinal.formats.view import Record, view_sentences
+from spacy_headfinal.formats.view import Record, View
 
 SAMPLE_NAMES = ["tiny.conllu", "tiny.cabocha", "tiny.knp"]
 TRICKY = [
@@ -42,8 +42,8 @@ def read(path):
 
 def write(name, docs):
     output = choose_output(name, None)
-    records = [Record(doc, str(number)) for number, doc in enumerate(docs)]
-    return output.start + "".join(map(output.write, records, view_sentences(docs))) + output.end
+    records = [Record(str(number)) for number in range(len(docs))]
+    return output.start + output.write(records, View.of_docs(docs)).decode() + output.end
 
 
 def assert_valid_conllu(path):
@@ -175,7 +175,7 @@ def test_damage_gives_a_result_or_a_clear_error(tmp_path_factory, name, changes)
                 assert texts(doc) == sentence.words
                 for target in ("conllu", "cabocha"):
                     choose_output(target, None).write(
-                        Record(doc, "1"), view_sentences([doc], marked=True)[0]
+                        [Record("1")], View.of_docs([doc], marked=True)
                     )
 
 

@@ -7,7 +7,7 @@ from helpers import arcs, assert_well_formed, texts, tree
 from spacy.tokens import Doc
 
 import spacy_headfinal
-from spacy_headfinal.pipeline import lexicon, tagger
+from spacy_headfinal import cache
 from spacy_headfinal.pipeline.given import make_one_sentence
 from spacy_headfinal.trees.grouping import MAX_BUNSETSU
 
@@ -180,13 +180,13 @@ def test_hard_wrapped_text(nlp, line_end):
 
 
 def test_caches_stay_bounded(monkeypatch):
-    monkeypatch.setattr(tagger, "MAX_CACHED_WORDS", 50)
-    monkeypatch.setattr(lexicon, "MAX_CACHED_WORDS", 50)
+    monkeypatch.setattr(cache, "MAX_WORD_TYPES", 50)
     nlp = spacy_headfinal.load()
     for number in range(300):
         assert nlp(f"型番{number + 1000}を買った。")[-3].lemma_ == "買う"
-    assert len(nlp.tokenizer._tagger._analyser.entries) < 70
-    assert nlp.get_pipe("headfinal_parser").loaded.lexicon._table.size < 70
+    assert nlp.tokenizer._tagger._analyser.words.size < 70
+    assert nlp.tokenizer._hashes.size < 70
+    assert nlp.get_pipe("headfinal_parser").loaded.lexicon._types.size < 70
 
 
 def test_memory_zone_frees_new_words():

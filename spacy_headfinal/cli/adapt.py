@@ -15,6 +15,7 @@ from .common import (
     is_treebank,
     load_pipeline,
     note,
+    open_bytes,
     open_output,
     positive,
 )
@@ -130,7 +131,7 @@ def suggest(arguments: argparse.Namespace) -> None:
     from ..formats.conllu import write_conllu
     from ..formats.kytea import write_partial
     from ..formats.treebank import make_doc
-    from ..formats.view import Record, view_sentences
+    from ..formats.view import Record, View
 
     boundaries, arcs = arguments.output / "boundaries.txt", arguments.output / "arcs.conllu"
     for path in (boundaries, arcs):
@@ -142,15 +143,13 @@ def suggest(arguments: argparse.Namespace) -> None:
     texts = suggestions.split_into_sentences(nlp, read_lines(arguments.text, arguments.encoding))
     if not texts:
         raise InputError(arguments.text, None, "holds no text")
-    with open_output(str(boundaries)) as out, open_output(str(arcs)) as trees:
+    with open_output(str(boundaries)) as out, open_bytes(str(arcs)) as trees:
         marked = list(suggestions.suggest_boundaries(nlp, texts, arguments.boundaries))
         out.writelines(write_partial(text, cuts) for text, cuts in marked)
         sentences = list(suggestions.suggest_arcs(nlp, texts, arguments.arcs))
         for number, sentence in enumerate(sentences, 1):
             doc = make_doc(nlp.vocab, [sentence])
-            trees.write(
-                write_conllu(Record(doc, str(number)), view_sentences([doc], marked=True)[0])
-            )
+            trees.write(write_conllu([Record(str(number))], View.of_docs([doc], marked=True)))
     n_marks = sum(cuts.astype(bool).sum() for _, cuts in marked)
     n_heads = sum(head is not None for sentence in sentences for head in sentence.heads)
     note(f"{boundaries}: check {n_marks:,} marks, then use it with adapt --segmented")

@@ -4,9 +4,9 @@ import argparse
 import io
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from ..files import InputError, file_type, read_lines, replacing
 
@@ -115,11 +115,15 @@ def note(message: object) -> None:
     print(message, file=sys.stderr)
 
 
+def open_bytes(path: str | None) -> AbstractContextManager[IO[bytes]]:
+    """The file, or standard output if there is none."""
+    return nullcontext(sys.stdout.buffer) if path in (None, "-") else replacing(path or "")
+
+
 @contextmanager
 def open_output(path: str | None) -> Iterator[Any]:
-    """A UTF-8 text stream to the file, or to standard output if there is none."""
-    with nullcontext(sys.stdout.buffer) if path in (None, "-") else replacing(path or "") as binary:
-        # The handler turns a lone surrogate from JSON input back into its JSON escape.
+    """The same as a UTF-8 text stream."""
+    with open_bytes(path) as binary:
         stream = io.TextIOWrapper(
             binary, "utf-8", "backslashreplace", newline="", write_through=True
         )

@@ -9,7 +9,7 @@ from .common import (
     add_command,
     add_treebank_options,
     note,
-    open_output,
+    open_bytes,
     positive,
     read_usable,
 )
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ..formats.treebank import Sentence
 
 FORMATS = ("spacy", "conllu", "cabocha")
+
+_SENTENCES_AT_ONCE = 500
 
 
 def add_commands(commands: Commands) -> None:
@@ -68,16 +70,19 @@ def _write_text(
 ) -> None:
     from ..formats.cabocha import write_cabocha
     from ..formats.conllu import write_conllu
-    from ..formats.view import Record, view_sentences
+    from ..formats.view import Record, View
 
     write = write_conllu if kind == "conllu" else write_cabocha
-    used = set()
-    with open_output(path) as stream:
-        for number, (doc, sentence) in enumerate(zip(docs, sentences), 1):
-            name = "_".join((sentence.name or str(number)).split())
-            name = f"{name}-{number}" if name in used else name
-            used.add(name)
-            stream.write(write(Record(doc, name), view_sentences([doc], marked=True)[0]))
+    records, used = [], set()
+    for number, sentence in enumerate(sentences, 1):
+        name = "_".join((sentence.name or str(number)).split())
+        name = f"{name}-{number}" if name in used else name
+        used.add(name)
+        records.append(Record(name))
+    with open_bytes(path) as stream:
+        for start in range(0, len(docs), _SENTENCES_AT_ONCE):
+            some = slice(start, start + _SENTENCES_AT_ONCE)
+            stream.write(write(records[some], View.of_docs(docs[some], marked=True)))
 
 
 def _report_unlearnable(docs: list["Doc"]) -> None:

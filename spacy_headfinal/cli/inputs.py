@@ -8,9 +8,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..files import STANDARD_INPUT, InputError, file_type, read_lines
+from ..files import STANDARD_INPUT, InputError, Report, file_type, read_lines, refuse
 
 _CHUNK_CHARACTERS = 20_000
+_FORMAT_BY_ENDING = {"jsonl": "jsonl", "ndjson": "jsonl", "conllu": "conllu", "parquet": "parquet"}
 
 
 class Text(NamedTuple):
@@ -24,22 +25,30 @@ class Text(NamedTuple):
 
 
 def input_format(path: str, arguments: argparse.Namespace) -> str:
-    by_ending = {"jsonl": "jsonl", "ndjson": "jsonl", "conllu": "conllu"}.get(file_type(path))
+    by_ending = _FORMAT_BY_ENDING.get(file_type(path))
     return arguments.input_format or by_ending or ("jsonl" if arguments.field else "text")
 
 
 def read_texts(arguments: argparse.Namespace) -> Iterator[Text]:
-    readers = {"text": _read_plain, "jsonl": _read_jsonl, "conllu": _read_tokenised}
     for number, path in enumerate(arguments.files, 1):
-        for text in readers[input_format(path, arguments)](path, arguments):
+        for text in read_file(path, arguments, refuse):
             yield text._replace(name=f"f{number}-{text.name}") if len(arguments.files) > 1 else text
 
 
-def _read_plain(path: str, arguments: argparse.Namespace) -> Iterator[Text]:
+def read_file(path: str, arguments: argparse.Namespace, report: Report) -> Iterator[Text]:
+    kind = input_format(path, arguments)
+    if kind == "parquet":
+        raise InputError(path, None, "Parquet is read only with --ray")
+    if kind == "conllu":
+        return _read_tokenised(path, arguments)
+    return (_read_jsonl if kind == "jsonl" else _read_plain)(path, arguments, report)
+
+
+def _read_plain(path: str, arguments: argparse.Namespace, report: Report) -> Iterator[Text]:
     """A text for each line that is not blank, or for each paragraph if the lines are wrapped."""
     paragraph: list[str] = []
     first = 0
-    for number, line in enumerate(read_lines(path, arguments.encoding), 1):
+    for number, line in enumerate(read_lines(path, arguments.encoding, report), 1):
         is_blank = line.isspace()
         if not is_blank:
             first = first if paragraph else number
@@ -51,29 +60,38 @@ def _read_plain(path: str, arguments: argparse.Namespace) -> Iterator[Text]:
         yield Text(path, first, str(first), "".join(paragraph).removesuffix("\n"))
 
 
-def _read_jsonl(path: str, arguments: argparse.Namespace) -> Iterator[Text]:
+def _read_jsonl(path: str, arguments: argparse.Namespace, report: Report) -> Iterator[Text]:
     from ..formats.jsonl import RESULT_FIELD
 
     field = arguments.field or "text"
-    for number, line in enumerate(read_lines(path, arguments.encoding), 1):
+    keeps_text = arguments.format in ("jsonl", "parquet")
+    for number, line in enumerate(read_lines(path, arguments.encoding, report), 1):
         if line.isspace():
             continue
         try:
-            fields = json.loads(line.removeprefix("\ufeff"))
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", error)
-            raise InputError(path, number, f"not one whole JSON object: {cause}") from None
-        if not isinstance(fields, dict):
-            raise InputError(path, number, "not a JSON object")
-        if field not in fields:
-            known = ", ".join(list(fields)[:10]) or "none"
-            raise InputError(path, number, f"no field '{field}' (it has: {known}); use --field")
-        if not isinstance(fields[field], str | None):
-            raise InputError(path, number, f"the field '{field}' is not a string")
-        if arguments.format == "jsonl" and RESULT_FIELD in fields:
-            raise InputError(path, number, f"the parse would overwrite the field '{RESULT_FIELD}'")
-        text = fields[field] if arguments.format == "jsonl" else fields.pop(field)
-        yield Text(path, number, str(number), text or "", fields=fields)
+            fields = _json_object(line, field)
+            if keeps_text and RESULT_FIELD in fields:
+                raise ValueError(f"the parse would overwrite the field '{RESULT_FIELD}'")
+        except ValueError as error:
+            report(InputError(path, number, str(error)))
+        else:
+            text = fields[field] if keeps_text else fields.pop(field)
+            yield Text(path, number, str(number), text or "", fields=fields)
+
+
+def _json_object(line: str, field: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(line.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"not one whole JSON object: {getattr(error, 'msg', error)}") from None
+    if not isinstance(fields, dict):
+        raise ValueError("not a JSON object")
+    if field not in fields:
+        known = ", ".join(list(fields)[:10]) or "none"
+        raise ValueError(f"no field '{field}' (it has: {known}); use --field")
+    if not isinstance(fields[field], str | None):
+        raise ValueError(f"the field '{field}' is not a string")
+    return fields
 
 
 def _read_tokenised(path: str, arguments: argparse.Namespace) -> Iterator[Text]:

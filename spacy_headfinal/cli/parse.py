@@ -5,30 +5,27 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import closing
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-from ..files import DECOMPRESSORS, STANDARD_INPUT, InputError, file_type
+from ..files import DECOMPRESSORS, STANDARD_INPUT, file_type
+from .cluster import run_on_ray
 from .common import (
     Commands,
     add_encoding,
     add_model_options,
     add_rules_option,
-    load_pipeline,
     note,
-    open_output,
+    open_bytes,
     positive,
 )
 from .inputs import Text, in_chunks, input_format, read_texts
+from .worker import Result, Worker, choose_output
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-
-FORMATS = ("tree", "conllu", "cabocha", "jsonl", "csv", "html")
-_WITH_PROBABILITIES = ("cabocha", "jsonl", "csv")
+FORMATS = ("tree", "conllu", "cabocha", "jsonl", "csv", "html", "parquet")
 
 
 def add_commands(commands: Commands) -> None:
@@ -51,10 +48,10 @@ def add_commands(commands: Commands) -> None:
     add("-o", "--output", metavar="FILE", help="replaced only once the new one is whole")
     add(
         "--input-format",
-        choices=["text", "jsonl", "conllu"],
+        choices=["text", "jsonl", "conllu", "parquet"],
         help="by default the file's ending, else text",
     )
-    add("--field", help="the JSON field that holds the text (text)")
+    add("--field", help="the JSON field or Parquet column that holds the text (text)")
     add_encoding(parser)
     lines = parser.add_mutually_exclusive_group().add_argument
     lines("--one-sentence-per-line", action="store_true", help="never split a line")
@@ -63,96 +60,29 @@ def add_commands(commands: Commands) -> None:
         action="store_true",
         help="only a blank line ends a sentence, not every line end",
     )
-    add("-j", "--jobs", type=positive, default=1, help="the number of processes (1)")
+    add(
+        "-j", "--jobs", type=positive, help="the number of processes (1, or with --ray a core each)"
+    )
+    add(
+        "--ray",
+        nargs="?",
+        const="local",
+        metavar="ADDRESS",
+        help="run on a Ray cluster, or on this machine, and write shards into the folder --output",
+    )
     add_rules_option(parser)
     add_model_options(parser)
-
-
-class Output(NamedTuple):
-    start: str
-    write: Callable[..., str]
-    end: str = ""
-
-
-def choose_output(name: str, columns: list[str] | None) -> Output:
-    from ..formats import cabocha, conllu, jsonl, picture, spreadsheet, tree
-
-    table = spreadsheet.CsvWriter(columns)
-    return {
-        "tree": Output("", tree.write_tree),
-        "conllu": Output("", conllu.write_conllu),
-        "cabocha": Output("", cabocha.write_cabocha),
-        "jsonl": Output("", jsonl.write_jsonl),
-        "csv": Output(table.header(), table.write),
-        "html": Output(picture.PAGE_START, picture.write_html, picture.PAGE_END),
-    }[name]
-
-
-class Result(NamedTuple):
-    output: str
-    size: int  # of the input, roughly, in bytes
-    warnings: list[InputError]
-    error: InputError | None
-
-
-class Worker:
-    """Turns a chunk of input into output text, which is cheap to send between processes."""
-
-    def __init__(self, arguments: argparse.Namespace, columns: list[str] | None) -> None:
-        from ..pipeline.settings import configure
-
-        self.arguments = arguments
-        self.write = choose_output(arguments.format, columns).write
-        self.nlp = load_pipeline(arguments)
-        wanted = {
-            "hard_wrapped": arguments.hard_wrapped,
-            "probabilities": arguments.format in _WITH_PROBABILITIES,
-        }
-        configure(self.nlp, **{name: True for name, value in wanted.items() if value})
-
-    def __call__(self, chunk: list[Text]) -> Result:
-        from ..formats.view import Record, view_sentences
-        from ..pipeline.notes import read_overruled
-
-        error = None
-        for number, text in enumerate(chunk):
-            if len(text.text) > self.nlp.max_length:
-                cause = f"longer than {self.nlp.max_length:,} characters; add line breaks"
-                chunk, error = chunk[:number], InputError(text.path, text.line, cause)
-                break
-        docs = list(self.nlp.pipe(map(self.make_doc, chunk)))
-        if not all(doc.has_annotation("DEP") for doc in docs[:1]):
-            raise ValueError(f"the pipeline {self.arguments.model} has no parser")
-        records = [Record(doc, text.name, text.fields) for doc, text in zip(docs, chunk)]
-        size = sum(len(text.text.encode(self.arguments.encoding, "replace")) + 1 for text in chunk)
-        warnings = [
-            InputError(
-                text.path,
-                text.line,
-                f"the rule '{rule}' gave way at character {offset}: no tree obeys it",
-            )
-            for doc, text in zip(docs, chunk)
-            for offset, rule in read_overruled(doc).items()
-        ]
-        return Result(
-            "".join(map(self.write, records, view_sentences(docs))), size, warnings, error
-        )
-
-    def make_doc(self, text: Text) -> "Doc":
-        from spacy.tokens import Doc
-
-        from ..pipeline.given import make_one_sentence
-
-        if text.words is not None:
-            return make_one_sentence(Doc(self.nlp.vocab, words=text.words, spaces=text.spaces))
-        doc = self.nlp.make_doc(text.text)
-        return make_one_sentence(doc) if self.arguments.one_sentence_per_line else doc
 
 
 def run(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
+    if arguments.ray:
+        run_on_ray(arguments)
+        return
     arguments.format = arguments.format or _default_format(arguments.output)
+    if arguments.format == "parquet":
+        raise ValueError("Parquet is written only with --ray")
     total = _input_size(arguments)
     chunks = in_chunks(read_texts(arguments))
     columns = None
@@ -165,7 +95,7 @@ def run(arguments: argparse.Namespace) -> None:
     output = choose_output(arguments.format, columns)
     is_on_screen = arguments.output is None and sys.stdout.isatty()
     with (
-        open_output(arguments.output) as stream,
+        open_bytes(arguments.output) as stream,
         closing(_results(chunks, arguments, columns)) as results,
         tqdm(
             total=total,
@@ -176,7 +106,7 @@ def run(arguments: argparse.Namespace) -> None:
             disable=is_on_screen or None,
         ) as progress,
     ):
-        stream.write(output.start)
+        stream.write(output.start.encode("utf-8", "backslashreplace"))
         for result in results:
             stream.write(result.output)
             stream.flush()
@@ -185,7 +115,7 @@ def run(arguments: argparse.Namespace) -> None:
                 note(warning)
             if result.error:
                 raise result.error
-        stream.write(output.end)
+        stream.write(output.end.encode())
 
 
 def _default_format(path: str | None) -> str:
@@ -217,7 +147,7 @@ def _work(arguments: argparse.Namespace, columns: list[str] | None, chunk: list[
 def _results(
     chunks: Iterator[list[Text]], arguments: argparse.Namespace, columns: list[str] | None
 ) -> Any:
-    if arguments.jobs == 1:
+    if arguments.jobs in (None, 1):
         yield from map(Worker(arguments, columns), filter(None, chunks))
         return
     pending: deque[Future[Result]] = deque()

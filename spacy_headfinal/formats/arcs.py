@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 
 from ..ja import terms
 from .phrases import read_phrase
-from .view import SentenceView, view_parsed
+from .sentences import SentenceView, view_parsed
 
 
 class Arc(NamedTuple):

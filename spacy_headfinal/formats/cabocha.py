@@ -2,17 +2,21 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from ..cache import TypeCache
 from ..files import InputError, read_lines
 from ..pipeline.tagger import morph_string
 from .bunsetsu_trees import attach_words
+from .pieces import encode, join_rows
 from .treebank import Sentence
-from .view import MAX_WORD_TYPES, Record, SentenceView, WordType, one_line
+from .view import Record, View, WordType, one_line
 
 _BUNSETSU = re.compile(r"\* +([0-9]{1,9}) +(-?[0-9]{1,9})[A-Z]*(?: +([0-9]{1,9})/[0-9]+)?(?: .*)?")
 _IPADIC_FEATURES = 9
+_WORD_LINES = TypeCache(object)
 
 
 def read_cabocha(path: str, encoding: str = "utf-8") -> Iterator[Sentence]:
@@ -74,28 +78,30 @@ def _finish(sentence: Sentence, heads: list[int], offsets: list[int | None]) -> 
     return sentence
 
 
-def write_cabocha(record: Record, sentences: list[SentenceView]) -> str:
+def write_cabocha(records: Sequence[Record], view: View) -> bytes:
     """SCORE is the arc's probability, and 0 for a root or where there is none."""
-    lines = []
-    for sentence in sentences:
-        words = sentence.words
-        for number, (start, end, head_word, head) in enumerate(sentence.bunsetsu):
-            form_word = sentence.form_word(head_word, end)
-            target, score = (-1, 0.0) if head == number else (head, sentence.probabilities[number])
-            lines.append(
-                f"* {number} {target}D {head_word - start}/{form_word - start} {score or 0:f}"
-            )
-            lines += map(_word_line, words[start:end])
-        lines.append("EOS")
-    return "\n".join(lines or ["EOS"]) + "\n"
+    (lines,) = view.by_type(_WORD_LINES, _word_line)
+    starts, _, head_words, heads = view.rows.T
+    own = np.arange(len(heads))
+    fields = (
+        own - view.first_rows,
+        np.where(heads == own, -1, heads - view.first_rows),
+        head_words - starts,
+        view.form_words - starts,
+        np.where(heads == own, 0, view.probabilities.clip(0)),
+    )
+    openings = np.full(len(lines), b"", object)
+    openings[starts] = [b"* %d %dD %d/%d %f\n" % row for row in zip(*(f.tolist() for f in fields))]
+    sentences, edges = join_rows((openings, lines), view.word_bounds), view.sentence_bounds.tolist()
+    texts = (b"EOS\n".join(sentences[first:last]) for first, last in zip(edges, edges[1:]))
+    return b"EOS\n".join([*texts, b""])
 
 
-@lru_cache(MAX_WORD_TYPES)
-def _word_line(word: WordType) -> str:
+def _word_line(word: WordType) -> tuple[bytes]:
     """The nine features of IPADIC, with UniDic's values."""
     levels = word.tag.split("-", 3)
     reading = one_line(word.reading)
     features = [*levels, *[""] * (4 - len(levels)), *word.inflection.partition(";")[::2]]
     cells = [value or "*" for value in (*features, word.lemma, reading, reading)]
     quoted = ('"' + c.replace('"', '""') + '"' if "," in c or '"' in c else c for c in cells)
-    return f"{word.form}\t{','.join(quoted)}"
+    return (encode(f"{word.form}\t{','.join(quoted)}\n"),)

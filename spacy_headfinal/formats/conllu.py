@@ -2,22 +2,26 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from unicodedata import is_normalized, normalize
 
+import numpy as np
 from spacy.parts_of_speech import IDS as POS_IDS
 
+from ..arrays import Array
+from ..cache import TypeCache
 from ..files import InputError, read_lines
 from ..ja.tags import xpos
 from ..pipeline.tagger import morph_string
-from .positions import position_types
+from .pieces import choose, encode, join_rows, numerals
+from .positions import LABELS, position_labels
 from .treebank import Sentence
-from .view import MAX_WORD_TYPES, Record, SentenceView, WordType, one_line
+from .view import POS_BY_ID, Record, View, WordType, one_line
 
 _COMMENT = re.compile(r"#\s*(sent_id|newdoc|text)(?:\s+id)?\s*(?:=\s*(.*))?")
 _ESCAPES = {" ": "\\s", "\t": "\\t", "\r": "\\r", "\n": "\\n"}
 _INDEX = re.compile(r"[0-9]{1,9}")
+_WORD_PIECES = TypeCache(object, object, object, object)
 
 
 def read_conllu(path: str, encoding: str = "utf-8") -> Iterator[Sentence]:
@@ -85,15 +89,39 @@ def _read_word(columns: list[str], sentence: Sentence) -> None:
     )
 
 
-def write_conllu(record: Record, sentences: list[SentenceView]) -> str:
-    lines = []
-    for number, sentence in enumerate(sentences, 1):
-        suffix = f"-{number}" if len(sentences) > 1 else ""
-        lines.append(f"# sent_id = {record.name}{suffix}")
-        if record.fields and number == 1:
-            lines.append(f"# fields = {_json_line(record.fields)}")
-        _write_sentence(lines, sentence, number == 1, number == len(sentences))
-    return "\n".join(lines) + "\n" if lines else ""
+def write_conllu(records: Sequence[Record], view: View) -> bytes:
+    forms, lemmas, tags, notes = view.by_type(_WORD_PIECES, _word_pieces)
+    own = np.arange(len(forms))
+    is_root, is_open = view.heads == own, view.has_relation("")
+    heads = np.where(is_root, 0, view.heads - view.first_words + 1)
+    deps = np.where(is_root & ~is_open, len(view.dep_names), view.deps)
+    marks = (f"BunsetuBILabel={mark}|BunsetuPositionType={name}" for mark, name in LABELS)
+    spacing, has_gap = _spacing(view)
+    columns = (
+        numerals(b"%d\t", own - view.first_words + 1),
+        forms,
+        lemmas,
+        choose((pos or "_" for pos in POS_BY_ID), view.pos),
+        tags,
+        numerals(b"%d\t", np.where(is_open, -1, heads), b"_\t"),
+        choose((f"{dep or '_'}\t_\t" for dep in (*view.dep_names, "root")), deps),
+        choose(marks, position_labels(view)),
+        notes,
+        spacing,
+    )
+    bodies = join_rows(columns, view.word_bounds)
+    forms[has_gap] += b" "
+    texts = join_rows([forms], view.word_bounds)
+    lines: list[bytes] = []
+    edges = view.sentence_bounds.tolist()
+    for (name, fields), first, last in zip(records, edges, edges[1:]):
+        for number in range(first, last):
+            suffix = f"-{number - first + 1}" if last - first > 1 else ""
+            carried = f"# fields = {_json_line(fields)}\n" if fields and number == first else ""
+            text = normalize("NFC", texts[number].decode().rstrip())
+            comments = f"# sent_id = {name}{suffix}\n{carried}# text = {text}\n"
+            lines += encode(comments), bodies[number], b"\n"
+    return b"".join(lines)
 
 
 def _json_line(value: object) -> str:
@@ -101,54 +129,38 @@ def _json_line(value: object) -> str:
     return line if line.isprintable() and is_normalized("NFC", line) else json.dumps(value)
 
 
-def _write_sentence(
-    lines: list[str], sentence: SentenceView, is_first: bool, is_last: bool
-) -> None:
-    text, words, starts, ends = sentence[:4]
-    spacing = ["|SpaceAfter=No"] * len(words)
-    forms = [word.form for word in words]
-    following = [*starts[1:], sentence.gap_end]
-    if following != ends:
-        for word, (end, start) in enumerate(zip(ends, following)):
-            if start > end:
-                gap = text[end:start]
-                spacing[word] = "" if gap == " " else "|SpacesAfter=" + _escape_spaces(gap)
-                forms[word] += " "
-    if is_last and sentence.gap_end == ends[-1]:
-        spacing[-1] = ""
-    if is_first and starts[0]:
-        spacing[0] += "|SpacesBefore=" + _escape_spaces(text[: starts[0]])
-    lines.append("# text = " + normalize("NFC", "".join(forms).rstrip()))
-    marks = _bunsetsu_marks(sentence)
-    for number, (word, head, dep, pos, mark, space) in enumerate(
-        zip(words, sentence.heads, sentence.deps, sentence.pos, marks, spacing)
-    ):
-        before, between, after = _columns(word)
-        arc = "_\t_" if not dep else "0\troot" if head == number else f"{head + 1}\t{dep}"
-        lines.append(
-            f"{number + 1}\t{before}\t{pos or '_'}\t{between}\t{arc}\t_\t{mark}{after}{space}"
-        )
-    lines.append("")
+def _spacing(view: View) -> tuple[Array, Array]:
+    """The end of each word's line, and whether whitespace follows the word."""
+    bounds = view.word_bounds[view.sentence_bounds]
+    has_words = bounds[1:] > bounds[:-1]
+    firsts, lasts = bounds[:-1][has_words], bounds[1:][has_words] - 1
+    following = np.roll(view.starts, -1)
+    following[lasts] = np.array([len(text) for text in view.texts])[has_words]
+    has_gap = following > view.ends
+    spacing = np.full(len(has_gap), b"|SpaceAfter=No\n", object)
+    spacing[lasts] = b"\n"
+
+    def with_texts(words: Array) -> Iterator[tuple[int, str]]:
+        owners = bounds.searchsorted(words, "right") - 1
+        return zip(words.tolist(), map(view.texts.__getitem__, owners.tolist()))
+
+    for word, text in with_texts(has_gap.nonzero()[0]):
+        gap = text[view.ends[word] : following[word]]
+        spacing[word] = b"\n" if gap == " " else encode(f"|SpacesAfter={_escape_spaces(gap)}\n")
+    for word, text in with_texts(firsts[view.starts[firsts] > 0]):
+        gap = text[: view.starts[word]]
+        spacing[word] = spacing[word][:-1] + encode(f"|SpacesBefore={_escape_spaces(gap)}\n")
+    return spacing, has_gap
 
 
-def _bunsetsu_marks(sentence: SentenceView) -> list[str]:
-    marks = ["BunsetuBILabel=I|BunsetuPositionType=CONT"] * len(sentence.words)
-    for word, (label, position) in position_types(sentence).items():
-        marks[word] = f"BunsetuBILabel={label}|BunsetuPositionType={position}"
-    return marks
-
-
-@lru_cache(MAX_WORD_TYPES)
-def _columns(word: WordType) -> tuple[str, str, str]:
-    """FORM and LEMMA; XPOS and FEATS; the word type's part of MISC."""
+def _word_pieces(word: WordType) -> tuple[bytes, ...]:
+    """FORM; LEMMA; XPOS and FEATS; the word type's part of MISC."""
     tag = "_".join(xpos(word.tag, word.inflection).split())
-    features = "|".join(f"{name}={value}" for name, value in word.features.items())
-    notes = (("Inflection", word.inflection), ("Reading", "".join(one_line(word.reading).split())))
-    return (
-        f"{word.form}\t{word.lemma or '_'}",
-        f"{tag or '_'}\t{features or '_'}",
-        "".join(f"|{name}={value}" for name, value in notes if value),
-    )
+    notes = f"|Inflection={word.inflection}" if word.inflection else ""
+    if reading := "".join(one_line(word.reading).split()):
+        notes += f"|Reading={reading}"
+    tags = f"\t{tag or '_'}\t{word.features or '_'}\t"
+    return tuple(map(encode, (word.form, f"\t{word.lemma or '_'}\t", tags, notes)))
 
 
 def _escape_spaces(gap: str) -> str:

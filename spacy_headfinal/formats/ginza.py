@@ -1,11 +1,12 @@
 """The `headfinal_ginza` component: writes the `user_data` that GiNZA's helper functions read."""
 
-from spacy.attrs import IS_SPACE
+import numpy as np
 from spacy.tokens import Doc
 
 from ..ja.tags import COMMA
-from .positions import OTHER, position_types
-from .view import SentenceView, view_sentences
+from .positions import LABELS, position_labels
+from .sentences import SentenceView, sentences_of
+from .view import View
 
 _SHORTEST_CLAUSE = 2  # bunsetsu
 
@@ -13,14 +14,14 @@ _SHORTEST_CLAUSE = 2  # bunsetsu
 def write_ginza_data(doc: Doc) -> Doc:
     if not doc.has_annotation("DEP"):
         raise ValueError("headfinal_ginza needs a tree; add headfinal_parser before it")
-    tokens = (doc.to_array(IS_SPACE) == 0).nonzero()[0].tolist()  # the token of each word in a view
-    labels = [OTHER] * len(doc)
+    view = View.of_docs([doc])
+    tokens, numbers = view.tokens.tolist(), np.zeros(len(doc), np.int64)
+    numbers[view.tokens] = position_labels(view)
+    labels = [LABELS[number] for number in numbers.tolist()]
     head_words: list[int] = []
     clause_heads = [-1] * len(doc)
     base = 0
-    for sentence in view_sentences([doc])[0]:
-        for word, label in position_types(sentence).items():
-            labels[tokens[base + word]] = label
+    for sentence in sentences_of(view)[0]:
         own_heads = [tokens[base + head_word] for _, _, head_word, _ in sentence.bunsetsu]
         for (start, end, _, _), clause in zip(sentence.bunsetsu, _clause_of_each(sentence)):
             for word in range(base + start, base + end):

@@ -1,64 +1,94 @@
 """JSON Lines: one object for each input text."""
 
 import json
+from collections.abc import Sequence
+from json.encoder import encode_basestring
 
-from .view import Record, SentenceView
+import numpy as np
+
+from ..arrays import Array
+from ..cache import TypeCache
+from .pieces import choose, encode, join_rows, numerals
+from .view import POS_BY_ID, Record, View, WordType
 
 RESULT_FIELD = "sentences"
-# Valid inside a JSON string, but many readers split lines at them.
-_LINE_ENDS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+_WORD_PIECES = TypeCache(object, object, object)
+_dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def write_jsonl(record: Record, sentences: list[SentenceView]) -> str:
-    fields = record.fields or {"text": sentences[0].text if sentences else record.doc.text}
-    line = json.dumps(
-        {**fields, RESULT_FIELD: [_sentence(s) for s in sentences]}, ensure_ascii=False
-    )
-    for code, escaped in _LINE_ENDS.items():
-        line = line.replace(chr(code), escaped)
-    return line + "\n"
-
-
-def _sentence(sentence: SentenceView) -> dict[str, object]:
-    words = [
-        {
-            "text": word.text,
-            "start": start,
-            "end": end,
-            "lemma": word.lemma,
-            "pos": pos,
-            "tag": word.tag,
-            "inflection": word.inflection,
-            "reading": word.reading,
-            "head": None if head == number else head,
-            "dep": dep,
-        }
-        for number, (word, start, end, pos, head, dep) in enumerate(
-            zip(
-                sentence.words,
-                sentence.starts,
-                sentence.ends,
-                sentence.pos,
-                sentence.heads,
-                sentence.deps,
-            )
+def write_jsonl(records: Sequence[Record], view: View) -> bytes:
+    bounds, edges = view.word_bounds, view.sentence_bounds.tolist()
+    spans = view.starts[bounds[:-1]].tolist(), view.ends[bounds[1:] - 1].tolist()
+    sentences = [
+        b'{"start": %d, "end": %d, "words": [%b], "bunsetsu": [%b]}' % parts
+        for parts in zip(*spans, _words(view), _bunsetsu(view))
+    ]
+    lines: list[bytes] = []
+    for record, text, first, last in zip(records, view.texts, edges, edges[1:]):
+        fields = (
+            _dumps(record.fields) if record.fields else f'{{"text": {encode_basestring(text)}}}'
         )
-    ]
-    bunsetsu = [
-        {
-            "text": sentence.text_of(start, end),
-            "words": [start, end],
-            "head_word": head_word,
-            "form_word": sentence.form_word(head_word, end),
-            "head": None if head == number else head,
-            "dep": sentence.deps[head_word],
-            "probability": sentence.probabilities[number],
-        }
-        for number, (start, end, head_word, head) in enumerate(sentence.bunsetsu)
-    ]
-    return {
-        "start": sentence.starts[0],
-        "end": sentence.ends[-1],
-        "words": words,
-        "bunsetsu": bunsetsu,
-    }
+        opening = _encode_json(f'{fields[:-1]}, "{RESULT_FIELD}": [')
+        lines += opening, b", ".join(sentences[first:last]), b"]}\n"
+    return b"".join(lines)
+
+
+def _encode_json(text: str) -> bytes:
+    """These three are valid inside a JSON string, but many readers split lines at them."""
+    text = text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    return encode(text)
+
+
+def _word_pieces(word: WordType) -> tuple[bytes, ...]:
+    values = word.text, word.lemma, word.tag, word.inflection, word.reading
+    text, lemma, tag, inflection, reading = map(encode_basestring, values)
+    return (
+        _encode_json(f'{{"text": {text}'),
+        _encode_json(f', "lemma": {lemma}'),
+        _encode_json(f', "tag": {tag}, "inflection": {inflection}, "reading": {reading}'),
+    )
+
+
+def _heads(heads: Array, firsts: Array) -> Array:
+    is_root = heads == np.arange(len(heads))
+    return numerals(b', "head": %d', np.where(is_root, -1, heads - firsts), b', "head": null')
+
+
+def _words(view: View) -> list[bytes]:
+    text, lemma, rest = view.by_type(_WORD_PIECES, _word_pieces)
+    is_last = np.zeros(len(text), np.int64)
+    is_last[view.word_bounds[1:] - 1] = 1
+    deps = [f', "dep": {_dumps(dep)}}}{comma}' for dep in view.dep_names for comma in (", ", "")]
+    columns = (
+        text,
+        numerals(b', "start": %d', view.starts),
+        numerals(b', "end": %d', view.ends),
+        lemma,
+        choose((f', "pos": "{pos}"' for pos in POS_BY_ID), view.pos),
+        rest,
+        _heads(view.heads, view.first_words),
+        choose(deps, 2 * view.deps + is_last),
+    )
+    return join_rows(columns, view.word_bounds)
+
+
+def _bunsetsu(view: View) -> list[bytes]:
+    starts, ends, head_words, heads = view.rows.T
+    first_words = view.first_words[starts]
+    texts = np.array(view.texts, object).repeat(np.diff(view.row_bounds[view.sentence_bounds]))
+    spans = zip(texts.tolist(), view.starts[starts].tolist(), view.ends[ends - 1].tolist())
+    # Escaped and encoded in one go: a raw line break cannot be in any of them.
+    quoted = "\n".join([encode_basestring(text[start:end]) for text, start, end in spans])
+    deps = (f', "dep": {_dumps(dep)}, "probability": ' for dep in view.dep_names)
+    columns = (
+        choose(('{"text": ', ', {"text": '), (view.first_rows < np.arange(len(heads))) * 1),
+        _encode_json(quoted).splitlines(),
+        numerals(b', "words": [%d', starts - first_words),
+        numerals(b", %d]", ends - first_words),
+        numerals(b', "head_word": %d', head_words - first_words),
+        numerals(b', "form_word": %d', view.form_words - first_words),
+        _heads(heads, view.first_rows),
+        choose(deps, view.deps[head_words]),
+        [b"null}" if value < 0 else b"%r}" % value for value in view.probabilities.tolist()],
+    )
+    return join_rows(columns, view.row_bounds)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..ja import terms
 from ..trees.from_words import ASIDE_RELATION, COMPOUND_RELATIONS
-from .view import SentenceView
+from .sentences import SentenceView
 
 # After the head word, these make it a compound verb (走り続ける) or a set phrase (そして).
 _TRAILING_PARTS = (*COMPOUND_RELATIONS, "advcl", "fixed")

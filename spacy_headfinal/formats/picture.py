@@ -7,8 +7,9 @@ from uuid import uuid4
 from spacy.displacy import DependencyRenderer
 from spacy.tokens import Doc, Span
 
+from .sentences import SentenceView, view_parsed
 from .tree import Node, columns_taken, nodes_of
-from .view import Record, SentenceView, view_parsed
+from .view import Record
 
 PAGE_START = """<!DOCTYPE html>
 <html lang="ja">

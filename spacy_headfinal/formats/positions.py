@@ -1,21 +1,21 @@
 """The bunsetsu labels that UD Japanese and GiNZA give to each word."""
 
-from .view import SentenceView
+import numpy as np
 
-OTHER = ("I", "CONT")
+from ..arrays import Array
+from .view import View
+
+_TYPES = ("CONT", "FUNC", "SYN_HEAD", "SEM_HEAD", "ROOT")
+_CONT, _FUNC, _SYN_HEAD, _SEM_HEAD, _ROOT = range(len(_TYPES))
+# The first is also that of a word in no bunsetsu.
+LABELS = [(mark, name) for mark in "IB" for name in _TYPES]
 
 
-def position_types(sentence: SentenceView) -> dict[int, tuple[str, str]]:
-    """The B or I label and the position type of each word for which they are not OTHER."""
-    labels = {}
-    for number, (start, end, head_word, head) in enumerate(sentence.bunsetsu):
-        labels[start] = "B", "CONT"
-        labels[head_word] = (
-            "B" if head_word == start else "I",
-            "ROOT" if head == number else "SEM_HEAD",
-        )
-        if head_word + 1 < end and (function_words := sentence.function_words(head_word, end)):
-            for word in function_words:
-                labels[word] = "I", "FUNC"
-            labels[function_words[-1]] = "I", "SYN_HEAD"
+def position_labels(view: View) -> Array:
+    """Each word's index in LABELS."""
+    starts, _, head_words, heads = view.rows.T
+    labels = np.where(view.is_function_word, _FUNC, _CONT)
+    labels[view.form_words] = _SYN_HEAD
+    labels[head_words] = np.where(heads == np.arange(len(heads)), _ROOT, _SEM_HEAD)
+    labels[starts] += len(_TYPES)
     return labels

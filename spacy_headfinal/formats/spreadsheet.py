@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .arcs import Arc, sentence_arcs
-from .view import Record, SentenceView
+from .sentences import SentenceView
+from .view import Record
 
 # What a spreadsheet would run as a formula, or rewrite as a number, a date or a truth value.
 _NOT_TEXT = re.compile(

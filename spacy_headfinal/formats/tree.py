@@ -4,7 +4,8 @@ import unicodedata
 from itertools import accumulate
 from typing import NamedTuple
 
-from .view import Record, SentenceView, one_line
+from .sentences import SentenceView
+from .view import Record, one_line
 
 _STEP = 3
 

@@ -1,11 +1,13 @@
-"""Docs as plain lists, a sentence at a time, which is what every writer starts from.
+"""Parsed texts as flat arrays, which is what every writer starts from.
 
-A whole batch is read at once and each word type's strings are cached, because Token objects would
-cost more than the parse.
+A whole batch is read at once, and what depends only on a word's type is cached, because Token
+objects would cost more than the parse.
 """
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,71 +16,38 @@ from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.strings import StringStore
 from spacy.tokens import Doc
 
-from ..arrays import YES, offsets
+from ..arrays import YES, Array, offsets
+from ..cache import TypeCache
+from ..kinds import WHITESPACE
 from ..pipeline.bunsetsu import FUNCTION_RELATIONS, gold_rows, kinds_of_tags, rows_of_tree
 from ..pipeline.notes import read_probabilities
+from ..pipeline.tagger import morph_value
+from ..pipeline.tokens import Tokens
+from ..pipeline.trees import Trees
+from ..trees.from_words import ASIDE_RELATION
+from ..trees.to_words import sentence_starts
 
-MAX_WORD_TYPES = 10_000  # in each cache
 _ATTRS = [ORTH, LEMMA, TAG, MORPH, HEAD, DEP, POS, IS_SPACE, SENT_START, IDX, LENGTH]
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 1], np.uint64)
+POS_BY_ID = [POS_NAMES.get(number, "") for number in range(max(POS_NAMES) + 1)]
 
 
 class Record(NamedTuple):
-    """A Doc and what came with it."""
+    """What came with a text."""
 
-    doc: Doc
     name: str  # unique among the records of one output
     fields: dict[str, Any] | None = None  # to be carried along
 
 
+@dataclass(slots=True)
 class WordType:
-    """Hashed by identity, so writers can cache what they make of it."""
-
-    __slots__ = ("features", "form", "inflection", "lemma", "reading", "tag", "text")
-
-    def __init__(self, text: str, lemma: str, tag: str, morph: str) -> None:
-        self.text = text
-        self.form = one_line(text)
-        self.lemma = one_line(lemma)
-        self.tag = tag
-        features = dict(pair.partition("=")[::2] for pair in morph.split("|") if "=" in pair)
-        self.inflection = features.pop("Inflection", "")
-        self.reading = features.pop("Reading", "")
-        self.features = features
-
-
-class SentenceView(NamedTuple):
-    """Whitespace is left out, and words and bunsetsu are counted from the sentence's first."""
-
-    text: str  # of the whole Doc
-    words: list[WordType]
-    starts: list[int]  # character offsets in the Doc
-    ends: list[int]
-    gap_end: int  # where the whitespace after the sentence ends
-    heads: list[int]
-    deps: list[str]
-    pos: list[str]
-    bunsetsu: list[list[int]]  # start, end, head word and head bunsetsu
-    probabilities: list[float | None]  # of each bunsetsu's arc
-
-    def text_of(self, start: int, end: int) -> str:
-        return self.text[self.starts[start] : self.ends[end - 1]]
-
-    def form_word(self, head_word: int, end: int) -> int:
-        return (self.function_words(head_word, end) or [head_word])[-1]
-
-    def function_words(self, head_word: int, end: int) -> list[int]:
-        """Those after a head word in its bunsetsu, with fixed expressions whole."""
-        heads, deps = self.heads, self.deps
-        found = []
-        for word in range(head_word + 1, end):
-            head = heads[word]
-            if head == head_word:
-                if deps[word] in FUNCTION_RELATIONS:
-                    found.append(word)
-            elif deps[word] == "fixed" and heads[head] == head_word and deps[head] != "appos":
-                found += [word] if head in found[-8:] else [head, word]
-        return found
+    text: str
+    form: str  # the text as it goes in a cell
+    lemma: str
+    tag: str
+    inflection: str
+    reading: str
+    features: str  # the rest of the morphology
 
 
 def one_line(text: str) -> str:
@@ -89,90 +58,176 @@ def one_line(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-_word_types: dict[int, WordType] = {}
+class Parse(NamedTuple):
+    """The tokens of some texts end to end, whitespace included."""
+
+    texts: Sequence[str]
+    doc_bounds: Array
+    keys: Array  # of the word types
+    describe: Callable[[Array], list[WordType]]  # some tokens
+    starts: Array  # character offsets in the token's own text
+    ends: Array
+    is_space: Array
+    starts_sentence: Array
+    heads: Array
+    deps: Array  # spaCy's hashes
+    pos: Array
+    strings: StringStore  # that knows the `deps`
+    rows: Array  # of bunsetsu: start, end, head word and head bunsetsu
+    probabilities: Array  # negative where there is none
 
 
-def _types(attrs: np.ndarray, strings: StringStore) -> list[WordType]:
-    global _word_types
-    if len(_word_types) > MAX_WORD_TYPES:
-        _word_types = {}
-    cache, keys = _word_types, (attrs[:, :4] @ _MIXERS).tolist()
-    for key, row in dict(zip(keys, range(len(keys)))).items():
-        if key not in cache:
-            cache[key] = WordType(*(strings[value] for value in attrs[row, :4].tolist()))
-    return list(map(cache.__getitem__, keys))
+class View:
+    """A `Parse` without its whitespace, cut into sentences. Indices count over the whole batch."""
 
+    def __init__(self, parse: Parse) -> None:
+        self.texts, self._describe = parse.texts, parse.describe
+        self.tokens = tokens = (~parse.is_space).nonzero()[0]  # of each word
+        self._keys, self.pos = parse.keys[tokens], parse.pos[tokens].view(np.int64)
+        self.starts, self.ends = parse.starts[tokens], parse.ends[tokens]
+        distinct, self.deps = np.unique(parse.deps[tokens], return_inverse=True)
+        self.dep_names = [parse.strings[dep] for dep in distinct.tolist()]
 
-def view_parsed(doc: Doc) -> list[SentenceView]:
-    if not doc.has_annotation("DEP"):
-        raise ValueError("this Doc has no tree; run headfinal_parser")
-    return view_sentences([doc])[0]
+        words_before, heads = offsets(~parse.is_space), parse.heads
+        # Another parser may hang words from whitespace; they go to the nearest word above it.
+        for _ in range(8 * int(parse.is_space[heads[tokens]].any())):
+            heads = np.where(parse.is_space[heads], heads[heads], heads)
+        self.heads = words_before[heads[tokens]]
+        self.rows = np.hstack((words_before[parse.rows[:, :3]], parse.rows[:, 3:]))
+        self.probabilities = parse.probabilities[parse.rows[:, 2]]  # of each bunsetsu's arc
 
+        is_start = np.append(parse.starts_sentence, True)
+        is_start[parse.doc_bounds] = True
+        sentence_of = is_start.cumsum()[tokens]
+        # Of each sentence among the words and among the bunsetsu, and of each text among the sentences.
+        self.word_bounds = np.flatnonzero(np.diff(sentence_of, prepend=-1, append=-2))
+        self.row_bounds = self.rows[:, 0].searchsorted(self.word_bounds)
+        self.sentence_bounds = self.word_bounds.searchsorted(words_before[parse.doc_bounds])
 
-def view_sentences(docs: Sequence[Doc], *, marked: bool = False) -> list[list[SentenceView]]:
-    """The sentences of each Doc, which share a Vocab.
+    @classmethod
+    def of_docs(cls, docs: Sequence[Doc], *, marked: bool = False) -> "View":
+        """The Docs share a Vocab.
 
-    With `marked`, each is one treebank sentence, whose tree may be partial and whose bunsetsu
-    marks beat the tree.
-    """
-    views: list[list[SentenceView]] = [[] for _ in docs]
-    doc_bounds = offsets([len(doc) for doc in docs])
-    if not doc_bounds[-1]:
-        return views
-    strings = docs[0].vocab.strings
-    attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
-    heads = attrs[:, 4].view(np.int64) + np.arange(len(attrs))
-    if marked:
-        tables = [gold_rows(doc) for doc in docs]
-        bases = offsets([len(table) for table in tables])
-        rows = np.concatenate([t + [w, w, w, b] for t, w, b in zip(tables, doc_bounds, bases)])
-    else:
-        kinds = kinds_of_tags(attrs[:, 2], strings)
-        rows = rows_of_tree(heads, attrs[:, 5], attrs[:, 6], attrs[:, 7], kinds)
+        With `marked`, each is one treebank sentence, whose tree may be partial and whose bunsetsu
+        marks beat the tree.
+        """
+        strings, doc_bounds = docs[0].vocab.strings, offsets([len(doc) for doc in docs])
+        attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
+        tags, _, _, deps, pos = attrs[:, 2:7].T
+        heads, _, _, is_space, given_starts, starts, lengths = attrs[:, 4:].view(np.int64).T
+        heads = heads + np.arange(len(attrs))
+        if marked:
+            tables = [gold_rows(doc) for doc in docs]
+            bases = offsets([len(table) for table in tables])
+            rows = np.concatenate([t + [w, w, w, b] for t, w, b in zip(tables, doc_bounds, bases)])
+        else:
+            rows = rows_of_tree(heads, deps, pos, is_space, kinds_of_tags(tags, strings))
 
-    is_word = attrs[:, 7] == 0
-    words_before = offsets(is_word)
-    is_start = np.zeros(len(attrs), bool) if marked else attrs[:, 8] == YES
-    is_start[doc_bounds[doc_bounds < len(attrs)]] = True
-    sentence_of = is_start.cumsum()[is_word]
-    bounds = np.flatnonzero(np.diff(sentence_of, prepend=-1, append=-1))
-    firsts = bounds[:-1].repeat(np.diff(bounds))
-    owners = doc_bounds.searchsorted(is_word.nonzero()[0][bounds[:-1]], "right") - 1
-    # Another parser may hang words from whitespace; they go to the nearest word above it.
-    for _ in range(int((~is_word[heads[is_word]]).any()) * 8):
-        heads = np.where(is_word[heads], heads, heads[heads])
-    local_heads = (words_before[heads[is_word]] - firsts).tolist()
-    rows[:, :3] = words_before[rows[:, :3]]
-    row_bounds = rows[:, 0].searchsorted(bounds)
-    rows[:, 3] -= row_bounds[:-1].repeat(np.diff(row_bounds))
-    rows[:, :3] -= firsts[rows[:, :1]]
+        def describe(tokens: Array) -> list[WordType]:
+            return [
+                _of_strings(*map(strings.__getitem__, row)) for row in attrs[tokens, :4].tolist()
+            ]
 
-    attrs = attrs[is_word]
-    words = _types(attrs, strings)
-    dep_ids = attrs[:, 5].tolist()
-    names = {dep: strings[dep] for dep in set(dep_ids)}
-    deps = list(map(names.__getitem__, dep_ids))
-    pos = list(map(POS_NAMES.__getitem__, attrs[:, 6].tolist()))
-    starts, ends = attrs[:, 9].tolist(), (attrs[:, 9] + attrs[:, 10]).tolist()
-    table, edges, row_edges = rows.tolist(), bounds.tolist(), row_bounds.tolist()
-    text, previous = "", -1
-    for number, (owner, following) in enumerate(zip(owners.tolist(), [*owners[1:].tolist(), -1])):
-        doc, span = docs[owner], slice(edges[number], edges[number + 1])
-        if owner != previous:
-            text, previous = doc.text, owner
-        bunsetsu = table[row_edges[number] : row_edges[number + 1]]
-        views[owner].append(
-            SentenceView(
-                text,
-                words[span],
-                starts[span],
-                ends[span],
-                starts[span.stop] if following == owner else len(text),
-                local_heads[span],
-                deps[span],
-                pos[span],
-                bunsetsu,
-                read_probabilities(doc, [starts[span.start + row[2]] for row in bunsetsu]),
-            )
+        parse = Parse(
+            [doc.text for doc in docs],
+            doc_bounds,
+            attrs[:, :4] @ _MIXERS,
+            describe,
+            starts,
+            starts + lengths,
+            is_space != 0,
+            (given_starts == YES) & (not marked),
+            heads,
+            deps,
+            pos,
+            strings,
+            rows,
+            np.concatenate([read_probabilities(doc) for doc in docs]),
         )
-    return views
+        return cls(parse)
+
+    @classmethod
+    def of_tokens(cls, tokens: Tokens, trees: Trees, kinds: Array, strings: StringStore) -> "View":
+        """What `of_docs` would give for the Docs of the tokens and trees."""
+
+        def describe(some: Array) -> list[WordType]:
+            return [
+                _word_type(text, lemma, tag, morph_value(inflection), morph_value(reading))
+                for text, (tag, inflection, lemma, _, reading) in tokens.describe(some)
+            ]
+
+        bases = tokens.texts.bounds[:-1].repeat(np.diff(tokens.doc_bounds))
+        is_space = kinds & WHITESPACE != 0
+        parse = Parse(
+            tokens.texts.parts,
+            tokens.doc_bounds,
+            tokens.keys,
+            describe,
+            tokens.starts - bases,
+            tokens.ends - bases,
+            is_space,
+            sentence_starts(trees.heads),
+            trees.heads,
+            trees.deps,
+            trees.pos,
+            strings,
+            rows_of_tree(trees.heads, trees.deps, trees.pos, is_space, kinds),
+            np.full(len(kinds), -1.0) if trees.probabilities is None else trees.probabilities,
+        )
+        return cls(parse)
+
+    def by_type(self, cache: TypeCache, make: Callable[[WordType], tuple[Any, ...]]) -> list[Array]:
+        """For each word, what `make` gives for its type, in the columns of a cache of objects."""
+
+        def describe(new: Array) -> list[Array]:
+            made = zip(*map(make, self._describe(self.tokens[new])))
+            return [np.fromiter(column, object) for column in made]
+
+        return cache.values(self._keys, describe)
+
+    def has_relation(self, *names: str) -> Array:
+        return np.array([name in names for name in self.dep_names], bool)[self.deps]
+
+    @cached_property
+    def first_words(self) -> Array:
+        """For each word, the first of its sentence."""
+        return self.word_bounds[:-1].repeat(np.diff(self.word_bounds))
+
+    @cached_property
+    def first_rows(self) -> Array:
+        """For each bunsetsu, the first of its sentence."""
+        return self.row_bounds[:-1].repeat(np.diff(self.row_bounds))
+
+    @cached_property
+    def is_function_word(self) -> Array:
+        """Whether each is a particle or auxiliary after its head word, fixed expressions whole."""
+        own, heads = np.arange(len(self.heads)), self.heads
+        row = self.rows[:, 0].searchsorted(own, "right") - 1
+        _, end, head_word, _ = np.append(self.rows, [[0, 0, 0, 0]], axis=0)[row].T
+        is_after = (head_word < own) & (own < end)
+        is_fixed = is_after & self.has_relation("fixed") & (heads != head_word)
+        is_fixed &= (heads[heads] == head_word) & ~self.has_relation(ASIDE_RELATION)[heads]
+        found = is_fixed | is_after & (heads == head_word) & self.has_relation(*FUNCTION_RELATIONS)
+        found[heads[is_fixed]] = True
+        return found
+
+    @cached_property
+    def form_words(self) -> Array:
+        """For each bunsetsu, its last function word, or else its head word."""
+        latest = np.maximum.accumulate(np.arange(len(self.heads)) * self.is_function_word)
+        return np.maximum(latest[self.rows[:, 1] - 1], self.rows[:, 2])
+
+
+def _word_type(
+    text: str, lemma: str, tag: str, inflection: str, reading: str, features: str = ""
+) -> WordType:
+    form = one_line(text)
+    lemma = form if lemma == text else one_line(lemma)
+    return WordType(text, form, lemma, tag, inflection, reading, features)
+
+
+def _of_strings(text: str, lemma: str, tag: str, morph: str) -> WordType:
+    features = dict(pair.partition("=")[::2] for pair in morph.split("|") if "=" in pair)
+    inflection, reading = features.pop("Inflection", ""), features.pop("Reading", "")
+    others = "|".join(map("=".join, features.items()))
+    return _word_type(text, lemma, tag, inflection, reading, others)

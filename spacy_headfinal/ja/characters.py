@@ -8,8 +8,11 @@ import numpy as np
 import regex
 
 from ..arrays import NO, YES, Array
+from ..texts import Texts
 
 LINE_ENDS = "\n\r\v\f\x85\u2028\u2029"
+# By code point. No whitespace comes after U+3000, so the last value stands for all that follow.
+IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
 
 
 def _plain_forms() -> dict[int, str]:
@@ -40,6 +43,8 @@ def _plain(text: str) -> str:
 
 def fold_word(word: str) -> str:
     """The usual width and composition of a word, without a line break that wraps it."""
+    if not _UNUSUAL.search(word):
+        return word
     word = _plain(word)
     if "\n" in word and not word.isspace():
         word = "".join(word.split())
@@ -69,6 +74,20 @@ def fold(text: str, *, unwrap: bool = False) -> tuple[str, Array | None]:
             done = end
     origins.append(np.arange(done, len(text) + 1))
     return "".join(pieces) + plain[done:], np.concatenate(origins)
+
+
+def fold_texts(texts: Texts, *, unwrap: bool = False) -> tuple[Texts, Array | None]:
+    """`fold` for each text, with the offsets counted over all of them."""
+    results = [fold(text, unwrap=unwrap) for text in texts.parts]
+    parts = [text for text, _ in results]
+    folded = texts if parts == texts.parts else Texts.join(parts)
+    if all(origins is None for _, origins in results):
+        return folded, None
+    moved = [
+        base + (np.arange(len(text)) if origins is None else origins[:-1])
+        for (text, origins), base in zip(results, texts.bounds)
+    ]
+    return folded, np.concatenate([*moved, texts.bounds[-1:]])
 
 
 def _fold_cluster(text: str, match: "regex.Match[str]") -> str:
@@ -138,29 +157,35 @@ _WHOLE = regex.compile(
     rf"[\s\x1c-\x1f]+|{INVISIBLE}+|{_ADDRESS}|{_EMOJI}|{_EMOTICON}|{_NUMBER}"
     r"|[()「」『』]|(?P<marks>[\p{M}\u200d]+)"
 )
-# Nothing above starts with these, which are most of any text, and `re` skips them much faster.
-_UNUSUAL = re.compile("[^ぁ-ゖァ-ー一-鿿、。々]")
+# Nothing above starts with these, which are most of any text, or with digits that run into them.
+# `re` skips them much faster.
+_USUAL = "ぁ-ゖァ-ー一-鿿、。々"
+_UNUSUAL = re.compile(f"[^{_USUAL}](?<![0-9](?=[0-9]{{0,8}}[{_USUAL}]))")
 
 
-def fixed_cuts(folded: str) -> Array:
+def fixed_cuts(folded: Texts) -> Array:
     """YES or NO at each offset where no model has a say on a word boundary.
 
     Whitespace, addresses, emoji, emoticons, brackets and numbers with separators are one word
     each, and a combining mark stays with its base.
     """
-    cuts = np.zeros(len(folded) + 1, np.int8)
-    end = 0
-    for unusual in _UNUSUAL.finditer(folded):
-        start = unusual.start()
-        if start < end or not (match := _WHOLE.match(folded, start)):
-            continue
-        end = match.end()
-        if match.lastgroup:
-            after_space = folded[start - 1 : start].isspace()
-            cuts[start + after_space : end] = NO
-        else:
-            cuts[start + 1 : end] = NO
-            cuts[start] = cuts[end] = YES
+    cuts = np.zeros(len(folded.whole) + 1, np.int8)
+    cut_at = cuts.data  # much faster than NumPy for one value
+    for text, base in zip(folded.parts, folded.bounds.tolist()):
+        end = 0
+        for unusual in _UNUSUAL.finditer(text):
+            start = unusual.start()
+            if start < end or not (match := _WHOLE.match(text, start)):
+                continue
+            end = match.end()
+            if match.lastgroup:
+                after_space = text[start - 1 : start].isspace()
+                cuts[base + start + after_space : base + end] = NO
+            else:
+                if end > start + 1:
+                    cuts[base + start + 1 : base + end] = NO
+                cut_at[base + start] = cut_at[base + end] = YES
+    cuts[folded.bounds] = YES
     return cuts
 
 

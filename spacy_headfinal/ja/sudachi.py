@@ -2,21 +2,25 @@
 
 import json
 import zlib
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Table
+from ..arrays import Array, offsets
+from ..cache import TypeCache
 from ..names import levels
+from ..texts import Texts, span_keys
 from . import characters, tags
 
 # Sudachi takes 65,535 bytes after its own normalisation, which turns a character into 33 at most.
 _WINDOW = 1900
 # Morphemes this near the end of a window lack context, so the next window analyses them again.
 _MARGIN = 100
+_MORPHEMES_AT_ONCE = 2000
 _FIELDS = {"surface", "pos", "normalized_form", "dictionary_form", "reading_form"}
 # The default plugins, less the one that swallows a bracketed reading into the word before it.
 _INPUT_PLUGINS = [
@@ -39,6 +43,15 @@ class Entry(NamedTuple):
     reading: str  # empty for words that the dictionary lacks
 
 
+# Entries are cached as one string each, which takes half the memory of a tuple of strings and
+# gives the garbage collector nothing to visit. No text that we take holds a surrogate.
+_SEPARATOR = "\ud800"
+
+
+def unpack_entry(packed: str) -> Entry:
+    return Entry._make(packed.split(_SEPARATOR))
+
+
 @cache
 def _dictionary() -> Any:
     from sudachipy import Dictionary
@@ -59,10 +72,13 @@ def _entry(morpheme: Any, surface: str) -> Entry:
     may_be_joined = (reading == surface or tag == tags.NUMERAL) and len(surface) > 1
     if morpheme.is_oov() or (may_be_joined and not _dictionary().lookup(surface)):
         tag, reading = tags.tag_by_shape(surface) or tag, ""
-    # Most lemmas and norms repeat the surface, and entries are cached, so they share its string.
     lemma, norm = morpheme.dictionary_form(), morpheme.normalized_form()
-    lemma = surface if lemma in ("", surface) else lemma
-    return Entry(tag, inflection, lemma, surface if norm in ("", surface) else norm, reading)
+    return Entry(tag, inflection, lemma or surface, norm or surface, reading)
+
+
+@cache
+def _tag_trait(tag: str, inflection: str) -> int:
+    return zlib.crc32((tag + inflection.partition(";")[2]).encode())
 
 
 def _entries(word: str) -> list[Entry]:
@@ -86,8 +102,7 @@ def entry_with_tag(word: str, tag: str) -> Entry:
 class Analyser:
     """Numbers each distinct word that it meets. Not safe to share between threads.
 
-    `entries[number]` describes the word, and `traits.rows[number]` is what the segmenter reads
-    (see `words.features`). All text that goes in has been through `characters.fold`.
+    All text that goes in has been through `characters.fold`.
     """
 
     def __init__(self) -> None:
@@ -95,60 +110,91 @@ class Analyser:
         create = getattr(dictionary, "tokenizer", None) or dictionary.create  # renamed in 0.7
         self._tokenize = create("A", _FIELDS).tokenize
         self._lookup = dictionary.lookup
-        self._analysis = self._tokenize("")
         self._found = self._tokenize("")
-        self._numbers: dict[tuple[Any, ...], int] = {}
-        self.entries: list[Entry] = []
-        self.traits = Table(5, np.int64)
+        self._line_end = list(self._tokenize("\n"))
+        self.words = TypeCache((np.int64, (5,)), object, np.int64)
 
-    def keep_first(self, count: int) -> None:
-        """Forget the later words. Whoever holds the old `entries` can go on using them."""
-        self._numbers = dict(islice(self._numbers.items(), count))
-        self.entries, self.traits = self.entries[:count], self.traits.first(count)
+    @property
+    def traits(self) -> Array:
+        """By number: what the segmenter reads (see `words.features`)."""
+        return self.words.columns[0]
 
-    def morphemes(self, text: str) -> Array:
-        """The numbers of the morphemes that make up the text, in Sudachi's split mode A."""
-        if len(text) <= _WINDOW and "\n" not in text:
-            return np.array(self._analyse(text), np.int64)
-        return np.concatenate([*self._analyse_lines(text)])
+    @property
+    def entries(self) -> Array:
+        """By number: the argument of `unpack_entry`."""
+        return self.words.columns[1]
 
-    def _analyse_lines(self, text: str) -> Iterator[Array]:
-        line_end = np.array(self._analyse("\n"), np.int64)
+    @property
+    def hashes(self) -> Array:
+        """By number: that of the entry."""
+        return self.words.columns[2].view(np.uint64)
+
+    def morphemes(self, texts: Texts) -> Array:
+        """The numbers of the morphemes that make up the texts, in Sudachi's split mode A."""
+        found: list[Any] = []
+        groups, start = [], 0
+        for text in texts.parts:
+            is_whole = len(text) <= _WINDOW and "\n" not in text
+            for morphemes in (self._tokenize(text),) if is_whole else self._analyse_lines(text):
+                found += morphemes
+                if len(found) > _MORPHEMES_AT_ONCE:
+                    numbers, start = self._number_morphemes(found, texts, start)
+                    groups.append(numbers)
+                    found = []
+        numbers, _ = self._number_morphemes(found, texts, start)
+        return np.concatenate([*groups, numbers]) if groups else numbers
+
+    def _analyse_lines(self, text: str) -> Iterator[Iterable[Any]]:
         for number, line in enumerate(text.split("\n")):
             if number:
-                yield line_end
+                yield self._line_end
             start = 0
             while len(line) - start > _WINDOW:
-                window = np.array(self._analyse(line[start : start + _WINDOW]), np.int64)
-                ends = self.traits.rows[window, 0].cumsum()
-                kept = int(ends.searchsorted(_WINDOW - _MARGIN)) + 1
-                yield window[:kept]
-                start += int(ends[kept - 1])
-            yield np.array(self._analyse(line[start:]), np.int64)
+                window = list(self._tokenize(line[start : start + _WINDOW]))
+                ends = list(accumulate(map(len, window)))
+                last = bisect_left(ends, _WINDOW - _MARGIN)
+                yield window[: last + 1]
+                start += ends[last]
+            yield self._tokenize(line[start:])
 
-    def _analyse(self, text: str) -> list[int]:
-        known = self._numbers.get
-        return [
-            number
-            if (number := known((m.raw_surface(), m.word_id()))) is not None
-            else self._add(m)
-            for m in self._tokenize(text, out=self._analysis)
-        ]
-
-    def _add(self, morpheme: Any) -> int:
-        surface = morpheme.raw_surface()
-        return self._number((surface, morpheme.word_id()), surface, _entry(morpheme, surface))
-
-    def _number(self, key: tuple[Any, ...], surface: str, entry: Entry) -> int:
-        form = entry.inflection.partition(";")[2]
-        tag = zlib.crc32((entry.tag + form).encode())
-        seams = self._compound_seams(surface) if 3 <= len(surface) <= 16 else 0
-        self.traits.append(
-            (len(surface), zlib.crc32(surface.encode()), tag, not entry.reading, seams)
+    def _number_morphemes(self, found: list[Any], texts: Texts, start: int) -> tuple[Array, int]:
+        """For the morphemes from the offset `start` on. Also gives the offset after them."""
+        bounds = offsets(np.fromiter(map(len, found), np.int64, len(found)))
+        ids = np.fromiter(map(type(self._line_end[0]).word_id, found), np.uint64, len(found))
+        numbers = self.number_spans(
+            texts.whole[start : start + bounds[-1]],
+            span_keys(texts.characters[start:], bounds[:-1], bounds[1:], ids),
+            bounds[:-1],
+            bounds[1:],
+            lambda place, surface: _entry(found[place], surface),
         )
-        self._numbers[key] = number = len(self.entries)
-        self.entries.append(entry)
-        return number
+        return numbers, start + bounds[-1]
+
+    def number_spans(
+        self,
+        text: str,
+        keys: Array,
+        starts: Array,
+        ends: Array,
+        entry_of: Callable[[int, str], Entry],
+    ) -> Array:
+        """`entry_of` is asked about each new word, with its place among the spans and its text."""
+
+        def describe(new: Array) -> Sequence[Any]:
+            traits, entries = [], []
+            for place, start, end in zip(new.tolist(), starts[new].tolist(), ends[new].tolist()):
+                surface = text[start:end]
+                entry = entry_of(place, surface)
+                traits.append(self._traits(surface, entry))
+                entries.append(_SEPARATOR.join(entry))
+            return traits, entries, list(map(hash, entries))
+
+        return self.words.numbers(keys, describe)
+
+    def _traits(self, surface: str, entry: Entry) -> tuple[int, ...]:
+        seams = self._compound_seams(surface) if 3 <= len(surface) <= 16 else 0
+        tag = _tag_trait(entry.tag, entry.inflection)
+        return len(surface), zlib.crc32(surface.encode()), tag, not entry.reading, seams
 
     def _compound_seams(self, surface: str) -> int:
         """Bit k is set if the dictionary holds both sides of a cut at offset k."""
@@ -159,25 +205,14 @@ class Analyser:
             if lookup(surface[:k], out=out) and lookup(surface[k:], out=out)
         )
 
-    def recut(self, word: str, last_morpheme: int) -> int:
-        """The number of a word that is not one of Sudachi's morphemes in its context.
+    def recut(self, word: str, last_morpheme: int) -> Entry:
+        """The entry of a word that is not one of Sudachi's morphemes in its context.
 
         `last_morpheme` is the morpheme that ends where the word ends, or -1.
         """
-        context = self.entries[last_morpheme][:2] if last_morpheme >= 0 else ("", "")
-        is_tail = last_morpheme >= 0 and self.traits.rows[last_morpheme, 0] > len(word)
-        key = (word, *context, is_tail)
-        if key in self._numbers:
-            return self._numbers[key]
-        return self._number(key, word, self._best_entry(word, *context, is_tail))
-
-    def number_of(self, key: tuple[Any, ...], word: str, describe: Callable[[Any], Entry]) -> int:
-        """The number of a word that the caller describes. `key` is the argument of `describe`."""
-        return (
-            self._numbers[key] if key in self._numbers else self._number(key, word, describe(key))
-        )
-
-    def _best_entry(self, word: str, tag: str, inflection: str, is_tail: bool) -> Entry:
+        has_last = last_morpheme >= 0
+        tag, inflection = unpack_entry(self.entries[last_morpheme])[:2] if has_last else ("", "")
+        is_tail = has_last and self.traits[last_morpheme, 0] > len(word)
         if len(word) > _WINDOW or characters.BLANK.fullmatch(word):
             return Entry(tags.tag_by_shape(word) or tags.COMMON_NOUN, "", word, word, "")
         alone = [_entry(m, word) for m in self._tokenize(word, out=self._found) if len(m)]

@@ -4,6 +4,7 @@ from typing import Any
 
 from thinc.api import Model
 
+from . import kernels
 from .inputs import ArcInput, WordInput
 from .layers import Backprop, Context, Dense, Embeddings, Tensor, add_rows
 
@@ -27,7 +28,8 @@ def _encode_bunsetsu(
     ops: Any = model.ops
     width = words.shape[1]
     keys = words.take(arcs.key_words.ravel(), axis=0).reshape(-1, 3 * width)
-    X, back_mix = mix(ops.xp.hstack((keys, ops.reduce_mean(words, arcs.sizes))), is_train)
+    means = kernels.means(ops, words, arcs.sizes)
+    X, back_mix = mix(ops.xp.concatenate((keys, means), axis=1), is_train)
     shift, back_convention = convention(arcs.conventions, is_train)
     X += shift
     Y, back_context = context((X, arcs.lengths), is_train)
@@ -70,10 +72,10 @@ def _score_arcs(
     heads, back_heads = as_head(bunsetsu, is_train)
     hidden, back_between = between(arcs.features, is_train)
     half = hidden.shape[1]
-    left, right = dependents[:, half:][arcs.dependents], heads[:, half:][arcs.heads]
-    hidden += left * right
-    hidden += dependents[:, :half][arcs.dependents]
-    hidden += heads[:, :half][arcs.heads]
+    left, right = dependents.take(arcs.dependents, axis=0), heads.take(arcs.heads, axis=0)
+    hidden += left[:, half:] * right[:, half:]
+    hidden += left[:, :half]
+    hidden += right[:, :half]
     xp.maximum(hidden, 0, out=hidden)
     scores, back_output = output(hidden, is_train)
 
@@ -81,8 +83,10 @@ def _score_arcs(
         d_hidden = back_output(d_scores[:, None]) * (hidden > 0)
         back_between(d_hidden)
         d_dependents, d_heads = xp.zeros_like(dependents), xp.zeros_like(heads)
-        add_rows(model, d_dependents, arcs.dependents, xp.hstack((d_hidden, d_hidden * right)))
-        add_rows(model, d_heads, arcs.heads, xp.hstack((d_hidden, d_hidden * left)))
+        add_rows(
+            model, d_dependents, arcs.dependents, xp.hstack((d_hidden, d_hidden * right[:, half:]))
+        )
+        add_rows(model, d_heads, arcs.heads, xp.hstack((d_hidden, d_hidden * left[:, half:])))
         return back_dependents(d_dependents) + back_heads(d_heads)
 
     return scores[:, 0], backprop
@@ -103,7 +107,8 @@ def _score_labels(
     model: Model, inputs: tuple[Tensor, Tensor], is_train: bool
 ) -> tuple[Tensor, Backprop]:
     (bunsetsu, heads), (mix, output) = inputs, model.layers
-    hidden, back_mix = mix(model.ops.xp.hstack((bunsetsu, bunsetsu[heads])), is_train)
+    ends = model.ops.xp.concatenate((bunsetsu, bunsetsu.take(heads, axis=0)), axis=1)
+    hidden, back_mix = mix(ends, is_train)
     scores, back_output = output(hidden, is_train)
 
     def backprop(d_scores: Tensor) -> Tensor:

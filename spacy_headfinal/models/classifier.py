@@ -92,3 +92,8 @@ def is_local(model: Model) -> bool:
     Those read the further word features, and give each bunsetsu's candidates log probabilities.
     """
     return model.layers[_ARC_SCORER].attrs.get("is_local", False)
+
+
+def reads_docs(model: Model) -> bool:
+    """Whether it has a tok2vec, which takes Docs."""
+    return any(node.name == "token_vectors" for node in model.walk())

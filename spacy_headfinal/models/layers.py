@@ -10,13 +10,14 @@ from typing import Any
 
 from thinc.api import Model, glorot_uniform_init, uniform_init
 
+from . import kernels
+
 Tensor = Any  # a NumPy or CuPy array
 Backprop = Callable[[Any], Any]
 
 
 def dropout_mask(model: Model, shape: tuple[int, ...], is_train: bool) -> Tensor | None:
-    rate = model.attrs.get("dropout_rate", 0.0)
-    if not is_train or not rate:
+    if not is_train or not (rate := model.attrs.get("dropout_rate", 0.0)):
         return None
     kept = model.ops.xp.random.randint(0, 256, shape, dtype="uint8") >= round(256 * rate)
     return kept * model.ops.xp.float32(1 / (1 - rate))
@@ -33,16 +34,20 @@ def _init_dense(model: Model, X: Any = None, Y: Any = None) -> None:
     model.set_param("b", model.ops.alloc1f(Y))
 
 
+def _no_backprop(dY: Tensor) -> Tensor:
+    raise ValueError("there is no gradient outside training")
+
+
 def _dense(model: Model, X: Tensor, is_train: bool) -> tuple[Tensor, Backprop]:
     W = model.get_param("W")
     Y = X @ W
-    Y += model.get_param("b")
-    if model.attrs["relu"]:
-        model.ops.xp.maximum(Y, 0, out=Y)
+    kernels.add_bias(Y, model.get_param("b"), relu=model.attrs["relu"])
+    if not is_train:
+        return Y, _no_backprop
     mask = dropout_mask(model, Y.shape, is_train)
     if mask is not None:
         Y *= mask
-    if is_train and model.attrs["relu"]:
+    if model.attrs["relu"]:
         mask = Y > 0 if mask is None else mask * (Y > 0)
 
     def backprop(dY: Tensor) -> Tensor:
@@ -72,18 +77,15 @@ def _embed(model: Model, rows: Tensor, is_train: bool) -> tuple[Tensor, Backprop
 
     def backprop(dY: Tensor) -> None:
         d_table = model.ops.xp.zeros_like(table)
-        for column in rows.T:
-            add_rows(model, d_table, column, dY)
+        kernels.add_to_rows(model.ops, d_table, rows, dY)
         model.inc_grad("E", d_table)
 
-    # NumpyOps.gather_add refuses an empty input.
-    return model.ops.gather_add(table, rows) if len(rows) else table[:0].copy(), backprop
+    return kernels.sum_rows(model.ops, table, rows), backprop
 
 
 def add_rows(model: Model, target: Tensor, rows: Tensor, values: Tensor) -> None:
-    """The gradient of `target[rows]`. Thinc's fast path needs contiguous arrays."""
-    contiguous = model.ops.xp.ascontiguousarray
-    model.ops.scatter_add(target, contiguous(rows), contiguous(values))
+    """The gradient of `target[rows]`."""
+    kernels.add_to_rows(model.ops, target, rows[:, None], values)
 
 
 def normalise(model: Model, X: Tensor) -> tuple[Tensor, Backprop]:
@@ -115,7 +117,7 @@ def _convolve(
     X, lengths = inputs
     callbacks = []
     for layer in model.layers:
-        Y, callback = layer(model.ops.seq2col(X, 1, lengths=lengths), is_train)
+        Y, callback = layer(kernels.neighbours(model.ops, X, lengths), is_train)
         Y += X
         X = Y
         if is_train:

@@ -1,6 +1,7 @@
 """A batch of Docs, laid out for the model, and the steps that need no model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 from spacy.tokens import Doc
@@ -11,14 +12,39 @@ from ..trees.from_words import bound_words
 from ..trees.grouping import Groups, group_words
 from ..trees.layout import lay_out
 from .given import read_given
-from .lexicon import Lexicon
+from .lexicon import Lexicon, Words
+
+Item = TypeVar("Item")
+
+
+def in_batches(
+    items: Iterable[Item], most_items: int, enough: int, size_of: Callable[[Item], int]
+) -> Iterator[list[Item]]:
+    """Lists that end with the item that brings their size to `enough`."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if len(batch) >= most_items or size >= enough:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 class Batch:
-    def __init__(self, docs: Sequence[Doc], lexicon: Lexicon, *, hard_wrapped: bool) -> None:
+    def __init__(
+        self,
+        docs: Sequence[Doc],
+        lexicon: Lexicon,
+        *,
+        hard_wrapped: bool,
+        words: Words | None = None,
+    ) -> None:
+        """`words` stands in for Docs that were never made."""
         self.docs = docs
         self.matcher = lexicon.matcher
-        self.words = words = lexicon.read(docs)
+        self.words = words = words or lexicon.read(docs)
         self.given = read_given(docs, words.doc_bounds, words.sentence_starts)
         quotes = words.unsettled_quotes()
         line_end = PARAGRAPH_BREAK if hard_wrapped else LINE_BREAK

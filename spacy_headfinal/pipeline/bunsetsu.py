@@ -24,6 +24,8 @@ _LINKS = {
     get_string_id(from_words.ASIDE_RELATION): from_words.ASIDE,
     get_string_id(from_words.UNSPECIFIED_RELATION): from_words.LOOSE,
 }
+_LINKED_RELATIONS = np.array(sorted(_LINKS), np.uint64)
+_LINK_OF_EACH = np.array([_LINKS[relation] for relation in sorted(_LINKS)], np.int8)
 
 
 class Bunsetsu(NamedTuple):
@@ -37,7 +39,8 @@ class Bunsetsu(NamedTuple):
 
 def rows_of_tree(heads: Array, deps: Array, pos: Array, is_space: Array, kinds: Array) -> Array:
     """Bunsetsu rows from absolute heads and spaCy's DEP and POS values."""
-    links = np.array([_LINKS.get(dep, from_words.PLAIN) for dep in deps.tolist()], np.int8)
+    places = _LINKED_RELATIONS[:-1].searchsorted(deps)
+    links = np.where(_LINKED_RELATIONS[places] == deps, _LINK_OF_EACH[places], from_words.PLAIN)
     links[(links == from_words.LOOSE) & ((pos == SYM) | (pos == PUNCT))] = from_words.PLAIN
     links[is_space != 0] = from_words.SPACE
     return from_words.read_bunsetsu(heads, links, from_words.bound_words(kinds))

@@ -10,8 +10,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..arrays import NO, UNDECIDED, YES, Array, offsets
+from ..ja.characters import IS_SPACE
+from ..texts import code_points
 from ..trees.from_words import BOUND_RELATIONS, GLUED_RELATIONS, UNSPECIFIED_RELATION
-from ..words.dictionary import code_points
 from .batch import Window
 from .bunsetsu import gold_rows
 from .given import SPANS_KEY
@@ -21,7 +22,6 @@ _ROOT, _FIXED, _COMPOUND = map(get_string_id, (ROOT, "fixed", "compound"))
 _UNSPECIFIED = get_string_id(UNSPECIFIED_RELATION)
 _ROOTS = string_ids([ROOT, "root"])
 _GLUED = string_ids([*GLUED_RELATIONS, *BOUND_RELATIONS])
-_IS_VISIBLE = np.array([not chr(code).isspace() for code in range(0x3002)])
 
 
 class GoldWords(NamedTuple):
@@ -102,7 +102,7 @@ def visible_spans(docs: Sequence[Doc]) -> tuple[Array, Array, list[int]]:
     """Where each word starts and ends, and each Doc's size, in characters other than whitespace."""
     texts = [doc.text for doc in docs]
     text_bounds = offsets([len(text) for text in texts])
-    before = offsets(_IS_VISIBLE.take(code_points("".join(texts)), mode="clip"))
+    before = offsets(~IS_SPACE.take(code_points("".join(texts)), mode="clip"))
     attrs = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in docs]).view(np.int64)
     starts = attrs[:, 0] + text_bounds[:-1].repeat([len(doc) for doc in docs])
     return before[starts], before[starts + attrs[:, 1]], np.diff(before[text_bounds]).tolist()

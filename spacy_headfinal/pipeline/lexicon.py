@@ -1,4 +1,4 @@
-"""Reads the words of Docs into arrays, working out what it needs once for each word type."""
+"""Reads words into arrays, working out what it needs once for each word type."""
 
 import threading
 from collections.abc import Mapping, Sequence
@@ -10,12 +10,14 @@ from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import YES, Array, Table, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, offsets
+from ..cache import TypeCache
 from ..grammar.matcher import Matcher
 from ..ja import words as japanese
 from ..kinds import CLOSER, OPENER, SPACED, UNTAGGED
 from ..models.vectors import WordVectors
-from .tagger import MAX_CACHED_WORDS, TAGGED_ATTRS, Tagger
+from .tagger import TAGGED_ATTRS, Tagger
+from .tokens import Tokens
 
 _ATTRS = [ORTH, *TAGGED_ATTRS, SENT_START, SPACY]
 _N_TYPE_ATTRS = 1 + len(TAGGED_ATTRS)
@@ -64,32 +66,61 @@ class Lexicon:
         self._vectors = vectors
         self.tagger = Tagger()
         self._lock = threading.Lock()
-        self._types: dict[int, int] = {}
-        self._table = Table(2 + japanese.N_ALL_FEATURES, np.int32)
-        self._pattern_bits = Table(self.matcher.n_bytes, np.uint8)
-        self._add([japanese.OPENING_QUOTE, japanese.CLOSING_QUOTE])
+        columns = (np.int32, (2 + japanese.N_ALL_FEATURES,)), (np.uint8, (matcher.n_bytes,))
+        quotes = [japanese.OPENING_QUOTE, japanese.CLOSING_QUOTE]
+        self._types = TypeCache(*columns, pinned=len(quotes))
+        self._types.numbers(np.arange(len(quotes), dtype=np.uint64), lambda _: self._rows(quotes))
 
     def read(self, docs: Sequence[Doc]) -> Words:
         doc_bounds = offsets([len(doc) for doc in docs])
         attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
         tagged: dict[int, Array] = {}
+
+        def describe(new: Array) -> tuple[Array, Array]:
+            # A component that was sourced from another pipeline has another Vocab than its Docs.
+            owners = doc_bounds.searchsorted(new, "right").tolist()
+            rows = zip(attrs[new].tolist(), owners)
+            return self._rows([read_word(row, docs[n - 1].vocab.strings) for row, n in rows])
+
         with self._lock:
-            if self._table.size > MAX_CACHED_WORDS:
-                self._keep_first(MAX_CACHED_WORDS // 2)
-            types = self._look_up(attrs, docs, doc_bounds)
-            untagged = (self._table.rows[types, _KIND] & UNTAGGED).nonzero()[0]
+            self._types.trim()
+            types = self._types.numbers(attrs @ _MIXERS, describe)
+            untagged = (self._types.columns[0][types, _KIND] & UNTAGGED).nonzero()[0]
             if len(untagged):
                 self._tag_missing(attrs, untagged, docs, doc_bounds, tagged)
-                types = self._look_up(attrs, docs, doc_bounds)
-            table, pattern_bits = self._table.rows, self._pattern_bits.rows
-        kinds = table[types, _KIND] | attrs[:, -1].view(np.int64) * SPACED
-        sentence_starts = attrs[:, -2].astype(np.int8)
+                types = self._types.numbers(attrs @ _MIXERS, describe)
+            spaces, sentence_starts = attrs[:, -1].view(np.int64), attrs[:, -2].astype(np.int8)
+            return self._words(doc_bounds, types, spaces, sentence_starts, tagged)
+
+    def read_tokens(self, tokens: Tokens, *, are_sentences: bool) -> Words:
+        """What `read` would find in the Docs of the tokens."""
+
+        def describe(new: Array) -> tuple[Array, Array]:
+            return self._rows(
+                [
+                    japanese.Word(text, lemma, norm, tag, inflection.partition(";")[2])
+                    for text, (tag, inflection, lemma, norm, _) in tokens.describe(new)
+                ]
+            )
+
+        sentence_starts = np.full(len(tokens.keys), NO if are_sentences else UNDECIDED, np.int8)
+        with self._lock:
+            self._types.trim()
+            types = self._types.numbers(tokens.keys, describe)
+            return self._words(tokens.doc_bounds, types, tokens.spaces, sentence_starts, {})
+
+    def _words(
+        self,
+        doc_bounds: Array,
+        types: Array,
+        spaces: Array,
+        sentence_starts: Array,
+        tagged: dict[int, Array],
+    ) -> Words:
+        table, pattern_bits = self._types.columns
+        kinds = table[types, _KIND] | spaces * np.int64(SPACED)
         sentence_starts[doc_bounds[doc_bounds < len(kinds)]] = YES
         return Words(doc_bounds, types, kinds, sentence_starts, tagged, table, pattern_bits)
-
-    def _keep_first(self, count: int) -> None:
-        self._types = {key: row for key, row in self._types.items() if row < count}
-        self._table, self._pattern_bits = self._table.first(count), self._pattern_bits.first(count)
 
     def _tag_missing(
         self,
@@ -106,22 +137,7 @@ class Lexicon:
             found[doc_bounds[number] : doc_bounds[number + 1]] = tagged[number]
         attrs[untagged, 1:_N_TYPE_ATTRS] = found[untagged]
 
-    def _look_up(self, attrs: Array, docs: Sequence[Doc], doc_bounds: Array) -> Array:
-        keys = attrs @ _MIXERS
-        types = np.fromiter(map(self._types.get, keys.tolist(), repeat(-1)), np.int64, len(keys))
-        missing = (types < 0).nonzero()[0]
-        if len(missing):
-            new_keys, first, inverse = np.unique(keys[missing], True, True)
-            size = self._table.size
-            # A component that was sourced from another pipeline has another Vocab than its Docs.
-            owners = doc_bounds.searchsorted(missing[first], "right").tolist()
-            rows = attrs[missing[first]].tolist()
-            self._add([read_word(row, docs[n - 1].vocab.strings) for row, n in zip(rows, owners)])
-            self._types.update(zip(new_keys.tolist(), range(size, self._table.size)))
-            types[missing] = size + inverse
-        return types
-
-    def _add(self, words: list[japanese.Word]) -> None:
+    def _rows(self, words: list[japanese.Word]) -> tuple[Array, Array]:
         described = [japanese.describe(word) for word in words]
         row_of = self._feature_rows.get
         rows = np.array(
@@ -133,8 +149,7 @@ class Lexicon:
         )
         rows[:, _VECTOR] = self._vectors.find([get_string_id(word.norm) for _, word in described])
         bits = b"".join([self.matcher.match_word(*word) for _, word in described])
-        self._table.extend(rows)
-        self._pattern_bits.extend(np.frombuffer(bits, np.uint8).reshape(len(words), -1))
+        return rows, np.frombuffer(bits, np.uint8).reshape(len(words), -1)
 
 
 def read_word(hashes: Sequence[int], strings: StringStore) -> japanese.Word:

@@ -1,5 +1,6 @@
 """What the parser notes about an arc, as Token extensions on the dependent's head word."""
 
+import numpy as np
 from spacy.attrs import IDX
 from spacy.tokens import Doc
 
@@ -16,10 +17,12 @@ def write_probabilities(doc: Doc, probabilities: Array) -> None:
     doc.user_data.update(zip(keys, probabilities[has_one].tolist()))
 
 
-def read_probabilities(doc: Doc, offsets: list[int]) -> list[float | None]:
+def read_probabilities(doc: Doc) -> Array:
+    """The reverse of `write_probabilities`."""
     if not doc.user_data:
-        return [None] * len(offsets)
-    return [doc.user_data.get((*PROBABILITY, offset, None)) for offset in offsets]
+        return np.full(len(doc), -1.0)
+    found = [doc.user_data.get((*PROBABILITY, start, None)) for start in doc.to_array(IDX).tolist()]
+    return np.array([-1 if value is None else value for value in found], np.float64)
 
 
 def read_overruled(doc: Doc) -> dict[int, str]:

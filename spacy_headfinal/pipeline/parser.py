@@ -21,7 +21,7 @@ from ..files import write_bytes
 from ..models.classifier import is_local
 from . import notes, weights
 from .analysis import Analysis
-from .batch import Batch, Window
+from .batch import Batch, Window, in_batches
 from .gold import align_gold
 from .inventory import collect_features, collect_labels, layer_sizes
 from .lesson import Lesson
@@ -30,6 +30,7 @@ from .noun_chunks import noun_chunks
 from .rule_files import Grammar, RuleText, user_files
 from .settings import BUNDLED, Settings
 from .tagger import fill_missing
+from .tokens import Tokens
 from .trees import Trees, analyse, gather_trees
 from .weights import Inventory
 
@@ -128,10 +129,18 @@ class HeadFinalParser(TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> Prediction:
         batch = self.read(list(docs) or [Doc(self.vocab)])
-        trees = gather_trees(
-            batch, self.analyse(batch), with_probabilities=self.settings.probabilities
-        )
-        return Prediction(batch.words.doc_bounds.tolist(), trees, batch.words.tagged)
+        return Prediction(batch.words.doc_bounds.tolist(), self._trees(batch), batch.words.tagged)
+
+    def parse_tokens(self, tokens: Tokens, *, are_sentences: bool) -> tuple[Trees, Array]:
+        """The trees, and the kinds of the words, without any Doc. The model must need none."""
+        lexicon = self.loaded.lexicon
+        words = lexicon.read_tokens(tokens, are_sentences=are_sentences)
+        batch = Batch((), lexicon, hard_wrapped=self.settings.hard_wrapped, words=words)
+        return self._trees(batch), words.kinds
+
+    def _trees(self, batch: Batch) -> Trees:
+        wanted = self.settings.probabilities
+        return gather_trees(batch, self.analyse(batch), with_probabilities=wanted)
 
     def set_annotations(self, docs: Iterable[Doc], prediction: Prediction) -> None:
         docs = list(docs)
@@ -160,7 +169,9 @@ class HeadFinalParser(TrainablePipe):
             docs[number][word - bounds[number]]._.overruled_rule = rule
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in _in_batches(stream, batch_size, _WORDS_IN_BATCH[self.model.ops.device_type]):
+        for docs in in_batches(
+            stream, batch_size, _WORDS_IN_BATCH[self.model.ops.device_type], len
+        ):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception:
@@ -276,15 +287,3 @@ class HeadFinalParser(TrainablePipe):
 def _add_strings(vocab: Vocab, labels: Iterable[str]) -> None:
     for label in labels:
         vocab.strings.add(label, allow_transient=False)
-
-
-def _in_batches(docs: Iterable[Doc], most_docs: int, most_words: int) -> Iterator[list[Doc]]:
-    batch, words = [], 0
-    for doc in docs:
-        batch.append(doc)
-        words += len(doc)
-        if len(batch) >= most_docs or words >= most_words:
-            yield batch
-            batch, words = [], 0
-    if batch:
-        yield batch

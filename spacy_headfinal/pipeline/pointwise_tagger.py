@@ -14,7 +14,7 @@ from spacy.training import Example
 from ..arrays import Array, offsets
 from ..ja import characters
 from ..ja.sudachi import entry_with_tag
-from ..words.dictionary import code_points
+from ..texts import code_points
 from ..words.features import HASH_BITS
 from ..words.ranker import Ranker, best_options
 from ..words.tag_features import with_tags, word_features

@@ -1,8 +1,7 @@
 """Gives words their tag, lemma, norm and morphology: the tokenizer's words and anyone else's."""
 
 import threading
-from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import LEMMA, MORPH, NORM, TAG
@@ -10,17 +9,25 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..arrays import YES, Array, offsets
-from ..ja.characters import fold_word, looseness
-from ..ja.sudachi import Analyser, Entry
-from ..words.segmenter import match_morphemes
+from ..ja.characters import character_types, fold_word, looseness
+from ..ja.sudachi import Analyser, Entry, unpack_entry
+from ..texts import Texts, span_keys
+from ..words.features import LENGTH
+from ..words.listed import words_to_describe
+from ..words.segmenter import Segmenter, match_morphemes
 from .word_lists import WordList, entry_of
 
 TAGGED_ATTRS = [TAG, LEMMA, NORM, MORPH]
-# A full cache keeps its first half: the words that turn up soonest are mostly the common ones.
-MAX_CACHED_WORDS = 25_000
+# Keeps the key of a word that was cut anew apart from that of a morpheme.
+_RECUT = np.uint64(1 << 63)
 
-# Fills in the cuts, given the text, its morphemes and their traits.
-Cutter = Callable[[str, Array, Array, Array], Any]
+
+class Tagged(NamedTuple):
+    bounds: Array  # (words + 1,) character offsets
+    numbers: Array  # (words,) rows of `entries` and `hashes`, which are the `Analyser`'s
+    entries: Array
+    hashes: Array
+    margins: Array | None  # the segmenter's score at each offset
 
 
 class Tagger:
@@ -31,33 +38,38 @@ class Tagger:
         self._analyser: Analyser | None = None
 
     def tag(
-        self, folded: str, cuts: Array, cutter: Cutter | None = None, listed: WordList | None = None
-    ) -> tuple[Array, Array, list[Entry]]:
-        """The bounds of the words of a folded text, and each word's index in a list of entries.
-
-        Later calls extend and return the same list, until it grows too long and is replaced.
-        """
+        self,
+        folded: Texts,
+        cuts: Array,
+        segmenter: Segmenter | None = None,
+        listed: WordList | None = None,
+    ) -> Tagged:
+        """The words that `cuts` marks, once the segmenter and the list have filled it in."""
         with self._lock:
             analyser = self._analyser = self._analyser or Analyser()
-            if len(analyser.entries) > MAX_CACHED_WORDS:
-                analyser.keep_first(MAX_CACHED_WORDS // 2)
+            analyser.words.trim()
             morphemes = analyser.morphemes(folded)
-            traits = analyser.traits.rows
+            traits, margins = analyser.traits, None
             fixed_cuts = cuts.copy() if listed else cuts
-            if cutter is not None:
-                cutter(folded, morphemes, traits, cuts)
+            if segmenter is not None:
+                margins = segmenter.segment(folded, character_types(), morphemes, traits, cuts)
             if listed:
                 found = listed.finder.impose(
                     folded, cuts, fixed_cuts, looseness(), morphemes, traits
                 )
-            bounds, words = match_morphemes(cuts, morphemes, traits)
+            bounds, codes = match_morphemes(cuts, morphemes, traits)
             if listed:
-                for word, entry in listed.overriding(found, bounds, words, traits):
-                    words[word] = analyser.number_of(entry, entry.text, entry_of)
-            for word in (words < 0).nonzero()[0].tolist():
-                surface = folded[bounds[word] : bounds[word + 1]]
-                words[word] = analyser.recut(surface, -2 - words[word])
-            return bounds, words, analyser.entries
+                words = words_to_describe(found, bounds, codes, traits, listed.is_described)
+                starts, ends = bounds[words], bounds[words + 1]
+                codes[words] = analyser.number_spans(
+                    folded.whole,
+                    listed.hashes[found[starts]],
+                    starts,
+                    ends,
+                    lambda place, _: entry_of(listed.words[found[starts[place]]]),
+                )
+            _number_recut_words(analyser, folded, bounds, codes)
+            return Tagged(bounds, codes, analyser.entries, analyser.hashes, margins)
 
     def tag_words(self, doc: Doc) -> Array:
         """The TAGGED_ATTRS for the words of a Doc as they stand. The Doc is not changed."""
@@ -72,13 +84,32 @@ class Tagger:
         bounds = offsets([len(piece) for piece in pieces])
         cuts = np.zeros(bounds[-1] + 1, np.int8)
         cuts[bounds] = YES
-        _, numbers, entries = self.tag("".join(pieces), cuts)
-        words = numbers[np.array(is_word, bool)].tolist()
-        hashes = {word: intern_entry(entries[word], doc.vocab) for word in set(words)}
+        tagged = self.tag(Texts.join(["".join(pieces)]), cuts)
+        words = tagged.numbers[np.array(is_word, bool)].tolist()
+        hashes = {
+            word: intern_entry(unpack_entry(tagged.entries[word]), doc.vocab) for word in set(words)
+        }
         return np.array([hashes[word] for word in words], np.uint64).reshape(-1, len(TAGGED_ATTRS))
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return Tagger, ()
+
+
+def _number_recut_words(analyser: Analyser, folded: Texts, bounds: Array, codes: Array) -> None:
+    """Replace the negative codes of `match_morphemes`."""
+    words = (codes < 0).nonzero()[0]
+    if len(words):
+        starts, ends, last = bounds[words], bounds[words + 1], -2 - codes[words]
+        contexts = analyser.hashes[last.clip(0)] + analyser.traits[last.clip(0), LENGTH].view(
+            np.uint64
+        )
+        codes[words] = analyser.number_spans(
+            folded.whole,
+            span_keys(folded.characters, starts, ends, contexts * (last >= 0) ^ _RECUT),
+            starts,
+            ends,
+            lambda place, word: analyser.recut(word, last[place]),
+        )
 
 
 def intern_entry(entry: Entry, vocab: Vocab) -> tuple[int, int, int, int]:
@@ -90,13 +121,13 @@ def intern_entry(entry: Entry, vocab: Vocab) -> tuple[int, int, int, int]:
 
 def morph_string(inflection: str, reading: str) -> str:
     """The two features as spaCy's Japanese tokenizer writes them."""
-    features = ["Inflection=" + _as_value(inflection)] if inflection else []
+    features = ["Inflection=" + morph_value(inflection)] if inflection else []
     if reading:
-        features.append("Reading=" + _as_value(reading))
+        features.append("Reading=" + morph_value(reading))
     return "|".join(features)
 
 
-def _as_value(text: str) -> str:
+def morph_value(text: str) -> str:
     return text.replace("=", "_").replace("|", "_")
 
 

@@ -1,6 +1,5 @@
 """The spaCy tokenizer: the pointwise segmenter, stacked on Sudachi."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,12 +13,15 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from .. import ja, stored
-from ..arrays import NO, UNDECIDED, YES, Array, Table, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, offsets
+from ..cache import TypeCache
 from ..files import write_bytes
-from ..ja import characters, tags
-from ..ja.sudachi import Analyser, Entry
+from ..ja import characters
+from ..ja.sudachi import Analyser
+from ..texts import Texts
 from ..words.segmenter import SegmentedText, Segmenter, known_words
 from .tagger import TAGGED_ATTRS, Tagger, intern_entry
+from .tokens import Tokens
 from .word_lists import WordList, checked
 
 SEGMENTER_FILE = "segmenter"
@@ -27,7 +29,7 @@ WORDS_FILE = "words"
 FORMAT_VERSION = 1
 # Of a wrong gap, against the size of the change in the weights.
 _COST = 0.1
-_LINE_BREAK = Entry(tags.SPACE, "", "\n", "\n", "")
+_HASH_COLUMNS = np.uint64, (np.uint64, (len(TAGGED_ATTRS),))  # ORTH, and the rest
 
 
 class HeadFinalTokenizer:
@@ -37,7 +39,7 @@ class HeadFinalTokenizer:
         self.vocab = vocab
         self.hard_wrapped = hard_wrapped
         self._tagger = Tagger()
-        self._hashes = _EntryHashes(vocab)
+        self._hashes = TypeCache(*_HASH_COLUMNS)
         self._segmenter: Segmenter | None = None
         self.word_list = WordList()
 
@@ -48,38 +50,37 @@ class HeadFinalTokenizer:
         return self._segmenter
 
     def __call__(self, text: str) -> Doc:
-        text = characters.encodable(text)
-        folded, origins = characters.fold(text, unwrap=self.hard_wrapped)
-        bounds, numbers, entries = self._tagger.tag(
-            folded, characters.fixed_cuts(folded), self._cut, self.word_list
-        )
-        attrs = self._hashes.of(numbers, entries)
-        if origins is not None:
-            bounds = origins[bounds]
-        edges = bounds.tolist()
-        words = [text[start:end] for start, end in zip(edges, edges[1:])]
-        if " " in text or (self.hard_wrapped and origins is not None):
-            words, spaces, sources = _split_off_spaces(words)
-            attrs = attrs[sources]
-            if -1 in sources:
-                attrs[np.array(sources) == -1] = intern_entry(_LINE_BREAK, self.vocab)
-        else:
-            spaces = [False] * len(words)
-        doc = Doc(self.vocab, words=words, spaces=spaces)
-        return doc.from_array(TAGGED_ATTRS, attrs) if words else doc
+        return self.make_docs([text])[0]
 
-    def _cut(self, text: str, morphemes: Array, traits: Array, cuts: Array) -> Array:
-        return self.segmenter.segment(text, characters.character_types(), morphemes, traits, cuts)
+    def cut(self, texts: Iterable[str]) -> Tokens:
+        given = Texts.join(list(map(characters.encodable, texts)))
+        folded, origins = characters.fold_texts(given, unwrap=self.hard_wrapped)
+        cuts = characters.fixed_cuts(folded)
+        tagged = self._tagger.tag(folded, cuts, self.segmenter, self.word_list)
+        bounds = tagged.bounds if origins is None else origins[tagged.bounds]
+        return Tokens.of(given, bounds, tagged)
+
+    def make_docs(self, texts: Iterable[str]) -> list[Doc]:
+        tokens, vocab = self.cut(texts), self.vocab
+
+        def intern(new: Array) -> tuple[list[int], list[tuple[int, ...]]]:
+            words, add = tokens.describe(new), vocab.strings.add
+            return [add(text) for text, _ in words], [intern_entry(e, vocab) for _, e in words]
+
+        orths, attrs = self._hashes.values(tokens.keys, intern)
+        words, spaces, edges = orths.tolist(), tokens.spaces.tolist(), tokens.doc_bounds.tolist()
+        docs = []
+        for start, end in zip(edges, edges[1:]):
+            doc = Doc(vocab, words[start:end], spaces[start:end])
+            docs.append(doc.from_array(TAGGED_ATTRS, attrs[start:end]) if end > start else doc)
+        return docs
 
     def margins(self, text: str) -> Array:
         """The segmenter's score for a cut at each offset; infinite where it has no say."""
-        folded, origins = characters.fold(characters.encodable(text))
-        scores = []
-        self._tagger.tag(
-            folded, characters.fixed_cuts(folded), lambda *args: scores.append(self._cut(*args))
-        )
+        folded, origins = characters.fold_texts(Texts.join([characters.encodable(text)]))
+        tagged = self._tagger.tag(folded, characters.fixed_cuts(folded), self.segmenter)
         margins = np.full(len(text) + 1, np.inf)
-        margins[slice(None) if origins is None else origins] = scores[0]
+        margins[slice(None) if origins is None else origins] = tagged.margins
         return margins
 
     def add_words(self, words: Iterable[str | Sequence[str]]) -> None:
@@ -106,7 +107,7 @@ class HeadFinalTokenizer:
         analyser = Analyser()
         segmented = [_segmented_text(text, cuts, analyser) for text, cuts in texts]
         self._segmenter = start.trained(
-            segmented, characters.character_types(), analyser.traits.rows, cost=_COST
+            segmented, characters.character_types(), analyser.traits, cost=_COST
         )
 
     def initialize(
@@ -128,7 +129,7 @@ class HeadFinalTokenizer:
         try:
             yield
         finally:
-            self._hashes = _EntryHashes(self.vocab)
+            self._hashes = TypeCache(*_HASH_COLUMNS)  # the Vocab has dropped their strings
 
     def _files(self) -> dict[str, bytes]:
         return {SEGMENTER_FILE: self.segmenter.to_bytes(), WORDS_FILE: self.word_list.to_bytes()}
@@ -153,52 +154,6 @@ class HeadFinalTokenizer:
         return self._restore(files, Path(path))
 
 
-class _EntryHashes:
-    """The TAGGED_ATTRS of a tagger's entries, which hold until the Vocab drops strings."""
-
-    def __init__(self, vocab: Vocab) -> None:
-        self._vocab = vocab
-        self._lock = threading.Lock()
-        self._entries: list[Entry] = []
-
-    def of(self, numbers: Array, entries: list[Entry]) -> Array:
-        with self._lock:
-            if entries is not self._entries:
-                self._entries, self._table = entries, Table(len(TAGGED_ATTRS), np.uint64)
-            self._table.reserve(len(entries))
-            rows = self._table.rows
-            for number in numbers[rows[numbers, 0] == 0].tolist():
-                if not rows[number, 0]:
-                    rows[number] = intern_entry(entries[number], self._vocab)
-            return rows.take(numbers, axis=0)
-
-    def __reduce__(self) -> tuple[type, tuple[Vocab]]:
-        return _EntryHashes, (self._vocab,)
-
-
-def _split_off_spaces(pieces: list[str]) -> tuple[list[str], list[bool], list[int]]:
-    """Words and their `spaces` flags, as spaCy wants them, and the piece that each came from.
-
-    A piece may end in the line break of a wrap, which becomes a word of its own, from piece -1.
-    """
-    words: list[str] = []
-    spaces: list[bool] = []
-    sources: list[int] = []
-    for source, piece in enumerate(pieces):
-        if word := piece.rstrip():
-            words.append(word)
-            spaces.append(False)
-            sources.append(source)
-            piece, source = piece[len(word) :], -1
-        if words and piece.startswith(" "):
-            spaces[-1], piece = True, piece[1:]
-        if piece:
-            words.append(piece)
-            spaces.append(False)
-            sources.append(source)
-    return words, spaces, sources
-
-
 def _cuts_of(doc: Doc) -> tuple[str, Array]:
     pieces = [p for t in doc for p in (t.text, "" if doc.has_unknown_spaces else t.whitespace_)]
     bounds = offsets([len(piece) for piece in pieces])
@@ -208,10 +163,10 @@ def _cuts_of(doc: Doc) -> tuple[str, Array]:
 
 
 def _segmented_text(text: str, cuts: Array, analyser: Analyser) -> SegmentedText:
-    folded, origins = characters.fold(characters.encodable(text))
+    folded, origins = characters.fold_texts(Texts.join([characters.encodable(text)]))
     cuts = cuts.copy() if origins is None else cuts[origins]
-    words = [folded[start:end] for start, end in known_words(cuts)]
+    words = [folded.whole[start:end] for start, end in known_words(cuts)]
     cuts[characters.fixed_cuts(folded) != UNDECIDED] = UNDECIDED
     return SegmentedText(
-        folded, analyser.morphemes(folded), cuts, [w for w in words if not w.isspace()]
+        folded.whole, analyser.morphemes(folded), cuts, [w for w in words if not w.isspace()]
     )

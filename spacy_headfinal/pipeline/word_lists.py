@@ -2,18 +2,17 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import stored
-from ..arrays import Array
 from ..files import InputError, file_type, read_lines
 from ..ja import characters, tags
 from ..ja.sudachi import Entry, entry_with_tag
-from ..words.listed import WordFinder, words_to_describe
+from ..words.listed import WordFinder
 
 FORMAT_VERSION = 1
 MAX_WORD_LENGTH = 256
@@ -109,19 +108,10 @@ class WordList:
         self.texts = by_text.keys()
         self.finder = WordFinder(list(by_text))
         self.is_described = np.array([any(word[1:]) for word in self.words], bool)
+        self.hashes = np.array(list(map(hash, self.words)), np.int64).view(np.uint64)
 
     def __len__(self) -> int:
         return len(self.words)
-
-    def overriding(
-        self, found: Array, bounds: Array, codes: Array, traits: Array
-    ) -> Iterator[tuple[int, Word]]:
-        """The words of a text that take their attributes from the list.
-
-        A bare entry leaves alone a word that Sudachi knows, since Sudachi also sees its context.
-        """
-        for word in words_to_describe(found, bounds, codes, traits, self.is_described).tolist():
-            yield word, self.words[found[bounds[word]]]
 
     def to_bytes(self) -> bytes:
         return stored.pack("words", FORMAT_VERSION, {"words": self.words})

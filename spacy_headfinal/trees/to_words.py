@@ -127,3 +127,20 @@ def _attach_left_out(
             word += 1
         previous = following
         word = following + 1
+
+
+@compiled
+def sentence_starts(heads: Array) -> Array:
+    """Whether each word is the first of a tree, where each tree's words stand together."""
+    starts = np.zeros(len(heads), np.bool_)
+    roots = np.full(len(heads), -1, np.int64)
+    for word in range(len(heads)):
+        above = word
+        while roots[above] < 0 and heads[above] != above:
+            above = heads[above]
+        root, below = above if roots[above] < 0 else roots[above], word
+        while roots[below] < 0:
+            roots[below] = root
+            below = heads[below]
+        starts[word] = word == 0 or root != roots[word - 1]
+    return starts

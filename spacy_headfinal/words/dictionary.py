@@ -5,13 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array, compiled, offsets
+from ..texts import code_points, extend_prefix
 
 LONGEST_CLASS = 4  # longer words share the flags of this length
-_STEP = np.uint64(0x9E3779B97F4A7C15)
-
-
-def code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 def build_trie(words: Sequence[str]) -> Array:
@@ -25,12 +21,6 @@ def build_trie(words: Sequence[str]) -> Array:
 def word_slots(slots: Array, words: Sequence[str]) -> Array:
     """Where the trie holds each word."""
     return _insert(slots, code_points("".join(words)), offsets([len(word) for word in words]))
-
-
-@compiled
-def extend_prefix(prefix: np.uint64, character: np.uint32) -> np.uint64:
-    mixed = (prefix + np.uint64(character) + np.uint64(1)) * _STEP
-    return (mixed ^ (mixed >> np.uint64(32))) | np.uint64(1)
 
 
 @compiled

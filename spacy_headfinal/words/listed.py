@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import NO, YES, Array, compiled
-from .dictionary import build_trie, code_points, extend_prefix, find_slot, word_slots
+from ..texts import Texts, extend_prefix
+from .dictionary import build_trie, find_slot, word_slots
 from .features import LENGTH, UNKNOWN
 
 NOT_LISTED = -1
@@ -21,7 +22,7 @@ class WordFinder:
 
     def impose(
         self,
-        text: str,
+        texts: Texts,
         cuts: Array,
         fixed_cuts: Array,
         looseness: Array,
@@ -32,10 +33,8 @@ class WordFinder:
 
         `looseness` is NEVER, RELUCTANTLY or READILY for each code point of the basic plane.
         """
-        characters = code_points(text)
-        return _impose(
-            self._trie, self._numbers, characters, cuts, fixed_cuts, looseness, morphemes, traits
-        )
+        finder, text = (self._trie, self._numbers), (texts.characters, texts.bounds)
+        return _impose(*finder, *text, cuts, fixed_cuts, looseness, morphemes, traits)
 
 
 @compiled
@@ -43,6 +42,7 @@ def _impose(
     trie: Array,
     numbers: Array,
     characters: Array,
+    text_bounds: Array,
     cuts: Array,
     fixed_cuts: Array,
     looseness: Array,
@@ -50,7 +50,6 @@ def _impose(
     traits: Array,
 ) -> Array:
     size = len(characters)
-    cuts[0] = cuts[size] = YES
     is_unknown = np.zeros(size + 1, np.bool_)
     position = 0
     for morpheme in morphemes:
@@ -58,10 +57,12 @@ def _impose(
             is_unknown[position] = traits[morpheme, UNKNOWN]
             position += 1
     listed = np.full(size + 1, NOT_LISTED, np.int32)
-    start = 0
+    start = text = 0
     while start < size:
+        while text_bounds[text] <= start:
+            text += 1
         prefix, best_end = np.uint64(0), start
-        for end in range(start + 1, size + 1):
+        for end in range(start + 1, text_bounds[text] + 1):
             prefix = extend_prefix(prefix, characters[end - 1])
             slot = find_slot(trie, prefix)
             if not trie[slot]:
@@ -117,7 +118,10 @@ def _may_cut(
 def words_to_describe(
     listed: Array, bounds: Array, codes: Array, traits: Array, is_described: Array
 ) -> Array:
-    """The listed words that have a description, or are no known morpheme (see `match_morphemes`)."""
+    """The listed words that have a description, or are no known morpheme (see `match_morphemes`).
+
+    A bare entry leaves alone a word that the analyser knows, since that also sees its context.
+    """
     wanted = np.zeros(len(codes), np.bool_)
     for word in range(len(codes)):
         entry, code = listed[bounds[word]], codes[word]

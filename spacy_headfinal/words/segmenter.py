@@ -7,7 +7,8 @@ import numpy as np
 
 from .. import stored
 from ..arrays import NO, UNDECIDED, YES, Array, compiled
-from .dictionary import build_trie, code_points, dictionary_flags
+from ..texts import Texts, code_points
+from .dictionary import build_trie, dictionary_flags
 from .features import (
     HASH_BITS,
     LENGTH,
@@ -56,13 +57,11 @@ class Segmenter(NamedTuple):
         return N_FEATURES if self.is_stacked else N_PUBLISHED_FEATURES
 
     def segment(
-        self, text: str, types: Array, morphemes: Array, traits: Array, cuts: Array
+        self, texts: Texts, types: Array, morphemes: Array, traits: Array, cuts: Array
     ) -> Array:
         """Decide each UNDECIDED offset of `cuts`, in place. Returns the scores, infinite elsewhere."""
-        characters = code_points(text)
-        return _decide(
-            cuts, characters, types, morphemes, traits, self.trie, self.weights, self.n_features
-        )
+        model = self.trie, self.weights, self.n_features
+        return _decide(cuts, texts.characters, texts.bounds, types, morphemes, traits, *model)
 
     def trained(
         self, texts: Sequence[SegmentedText], types: Array, traits: Array, *, cost: float
@@ -121,6 +120,7 @@ class Segmenter(NamedTuple):
 def _decide(
     cuts: Array,
     characters: Array,
+    text_bounds: Array,
     types: Array,
     morphemes: Array,
     traits: Array,
@@ -128,20 +128,27 @@ def _decide(
     weights: Array,
     n_features: int,
 ) -> Array:
-    rows = describe_characters(characters, types, morphemes, traits)
-    flags = dictionary_flags(trie, characters)
     features = np.empty((_GAPS_AT_ONCE, n_features), np.int32)
     scores = np.full(len(cuts), np.inf, np.float32)
-    for first in range(1, len(characters), _GAPS_AT_ONCE):
-        count = min(_GAPS_AT_ONCE, len(characters) - first)
-        fill_features(features[:count], first, rows, traits, flags)
-        for number in range(count):
-            if cuts[first + number] == UNDECIDED:
-                score = np.float32(0)
-                for column in range(n_features):
-                    score += weights[np.uint32(features[number, column])]
-                scores[first + number] = score
-                cuts[first + number] = 1 if score > 0 else -1
+    following = position = 0
+    for text in range(len(text_bounds) - 1):
+        start, end, first_morpheme = text_bounds[text], text_bounds[text + 1], following
+        while position < end:
+            position += traits[morphemes[following], LENGTH]
+            following += 1
+        own = characters[start:end]
+        rows = describe_characters(own, types, morphemes[first_morpheme:following], traits)
+        flags = dictionary_flags(trie, own)
+        for first in range(start + 1, end, _GAPS_AT_ONCE):
+            count = min(_GAPS_AT_ONCE, end - first)
+            fill_features(features[:count], first - start, rows, traits, flags)
+            for number in range(count):
+                if cuts[first + number] == UNDECIDED:
+                    score = np.float32(0)
+                    for column in range(n_features):
+                        score += weights[np.uint32(features[number, column])]
+                    scores[first + number] = score
+                    cuts[first + number] = 1 if score > 0 else -1
     return scores
 
 

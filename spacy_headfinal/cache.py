@@ -1,0 +1,105 @@
+"""Work that is done once for each word type."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .arrays import Array, compiled
+
+# A cache that has grown past this keeps the half that it has used most.
+MAX_WORD_TYPES = 60_000
+_KEY, _USES = range(2)
+_EMPTY = -1
+
+# Given the positions of some keys, the values for each of them, a column at a time.
+Describe = Callable[[Array], Sequence[Any]]
+
+
+class TypeCache:
+    """Columns with a row for each 64-bit key. Keys must be hashes: their top bits pick a slot.
+
+    Arrays taken from `columns` stay right for the numbers given out before they were taken.
+    Only `values` is safe to call from several threads.
+    """
+
+    def __init__(self, *columns: DTypeLike, pinned: int = 0) -> None:
+        """A column's type may have a shape, as `(np.int32, (4,))`. The first `pinned` rows stay."""
+        self._types, self._pinned = columns, pinned
+        self._lock = threading.Lock()
+        self.columns = [np.empty(0, dtype) for dtype in columns]
+        self.size = 0
+        self._index(np.empty((0, 2), np.uint64), 0)
+
+    def values(self, keys: Array, describe: Describe) -> list[Array]:
+        """Each column's value for each key."""
+        with self._lock:
+            self.trim()
+            numbers = self.numbers(keys, describe)
+            return [column.take(numbers, axis=0) for column in self.columns]
+
+    def numbers(self, keys: Array, describe: Describe) -> Array:
+        """The row of each key, which holds until `trim`."""
+        size = self.size
+        if size + len(keys) > len(self._records):
+            self._index(self._records[:size], size + len(keys))
+        try:
+            numbers, new = _number(self._slots, self._records, size, keys)
+            if len(new):
+                self._extend(describe(new), size + len(new))
+        except BaseException:  # such as an interrupt, which must not leave keys without rows
+            self._index(self._records[:size], size)
+            raise
+        return numbers
+
+    def trim(self) -> None:
+        if self.size > MAX_WORD_TYPES:
+            by_use = self._records[self._pinned : self.size, _USES].argsort(kind="stable")
+            most_used = np.sort(by_use[-(MAX_WORD_TYPES // 2) :]) + self._pinned
+            kept = np.concatenate((np.arange(self._pinned), most_used))
+            records = self._records[kept]
+            records[:, _USES] //= 2  # so that the cache follows a change of subject
+            self.columns = [column[kept] for column in self.columns]
+            self._index(records, MAX_WORD_TYPES)
+
+    def _extend(self, values: Sequence[Any], size: int) -> None:
+        for place, (column, added) in enumerate(zip(self.columns, values, strict=True)):
+            if size > len(column):
+                self.columns[place] = np.empty((2 * size, *column.shape[1:]), column.dtype)
+                self.columns[place][: self.size] = column[: self.size]
+            self.columns[place][self.size : size] = added
+        self.size = size
+
+    def _index(self, records: Array, room: int) -> None:
+        capacity = 1 << max(room, len(records), 255).bit_length()
+        self._records = np.zeros((capacity, 2), np.uint64)
+        self._slots = np.full(2 * capacity, _EMPTY, np.int32)
+        _number(self._slots, self._records, 0, records[:, _KEY].copy())
+        self._records[: len(records)] = records
+        self.size = len(records)
+
+    def __reduce__(self) -> tuple[type, tuple[DTypeLike, ...]]:
+        return TypeCache, self._types
+
+
+@compiled
+def _number(slots: Array, records: Array, size: int, keys: Array) -> tuple[Array, Array]:
+    """Each key's number, and where each key that was given a new one first stands."""
+    numbers = np.empty(len(keys), np.int64)
+    new = np.empty(len(keys), np.int64)
+    count = 0
+    for position in range(len(keys)):
+        key = keys[position]
+        slot = np.int64(key >> np.uint64(33)) & (len(slots) - 1)
+        while slots[slot] != _EMPTY and records[slots[slot], _KEY] != key:
+            slot = (slot + 1) & (len(slots) - 1)
+        if slots[slot] == _EMPTY:
+            slots[slot] = size + count
+            records[size + count, _KEY] = key
+            new[count] = position
+            count += 1
+        numbers[position] = slots[slot]
+        records[slots[slot], _USES] += np.uint64(1)
+    return numbers, new[:count]

@@ -1,0 +1,47 @@
+"""Texts laid end to end, so that one compiled call can go over many."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Array, compiled
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+class Texts(NamedTuple):
+    parts: Sequence[str]
+    whole: str
+    characters: Array  # code points
+    bounds: Array  # (texts + 1,) character offsets
+
+    @classmethod
+    def join(cls, parts: Sequence[str]) -> "Texts":
+        whole = "".join(parts)
+        bounds = np.array([0, *accumulate(map(len, parts))], np.int64)
+        return cls(parts, whole, code_points(whole), bounds)
+
+
+@compiled
+def extend_prefix(prefix: np.uint64, character: np.uint32) -> np.uint64:
+    """The hash of a string, from that of all but its last character. It is always odd."""
+    mixed = (prefix + np.uint64(character) + np.uint64(1)) * _STEP
+    return (mixed ^ (mixed >> np.uint64(32))) | np.uint64(1)
+
+
+@compiled
+def span_keys(characters: Array, starts: Array, ends: Array, seeds: Array) -> Array:
+    """A hash of each span's characters and its seed, as the key of a word type."""
+    keys = np.empty(len(starts), np.uint64)
+    for span in range(len(starts)):
+        key = extend_prefix(seeds[span], np.uint32(0))
+        for position in range(starts[span], ends[span]):
+            key = extend_prefix(key, characters[position])
+        keys[span] = key
+    return keys
