@@ -12,13 +12,13 @@ for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
 
 import argparse
-import gc
 import re
 import time
 from collections import Counter, deque
 from pathlib import Path
 
 import spacy
+from steps import timing_steps
 
 import spacy_headfinal
 from spacy_headfinal.files import read_lines
@@ -50,7 +50,7 @@ def on_tokenised(nlp, texts):
 
 
 def tokenizer_only(nlp, texts):
-    return lambda: deque(map(nlp.make_doc, texts), 0)
+    return lambda: deque(nlp.pipe(texts, disable=nlp.pipe_names), 0)
 
 
 def one_huge_text(nlp, lines):
@@ -89,24 +89,28 @@ def main():
     parser.add_argument("--characters", type=int, default=100_000, help="in each round")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument(
-        "--peer-share", type=float, default=1.0, help="of each round, for peers after the first"
+        "--peer-shares",
+        type=float,
+        nargs="+",
+        default=[],
+        help="of each round, for each peer that would take too long over all of it",
     )
     arguments = parser.parse_args()
 
     pipelines = {"ours": spacy_headfinal.load()}
     pipelines |= {Path(name).name: spacy.load(name, exclude=["ner"]) for name in arguments.peer}
+    shares = dict(zip(list(pipelines)[1:], arguments.peer_shares))
     lines = read_lines(arguments.text)
     for nlp in pipelines.values():
         deque(nlp.pipe(take(lines, 2000)), 0)
-    gc.freeze()
 
     print(f"{'characters a second':<30}" + "".join(f"{name[:22]:>24}" for name in pipelines))
     for case, (prepare, interface) in CASES.items():
         seconds, sizes = Counter(), Counter()
         for _ in range(arguments.rounds):
             texts = prepare(take(lines, arguments.characters))
-            for number, (name, nlp) in enumerate(pipelines.items()):
-                share = texts if number < 2 else texts[: int(len(texts) * arguments.peer_share) + 1]
+            for name, nlp in pipelines.items():
+                share = texts[:: round(1 / shares.get(name, 1))]
                 run = interface(nlp, share)
                 start = time.process_time()
                 run()
@@ -115,6 +119,13 @@ def main():
         speeds = [sizes[name] / seconds[name] for name in pipelines]
         cells = [f"{speeds[0]:,.0f}", *(f"{s:,.0f} ({speeds[0] / s:.1f}x)" for s in speeds[1:])]
         print(f"{case:<30}" + "".join(f"{cell:>24}" for cell in cells), flush=True)
+
+    texts = take(lines, arguments.characters)
+    with timing_steps() as seconds:
+        pipe(pipelines["ours"], texts)()
+    print("\nmicroseconds a character in pipe, paragraphs")
+    for step, spent in seconds.items():
+        print(f"{step:<30}{1e6 * spent / sum(map(len, texts)):>8.2f}")
 
 
 if __name__ == "__main__":

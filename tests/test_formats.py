@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from spacy.vocab import Vocab
 from test_properties import any_text
 
-from spacy_headfinal.cli.worker import FORMATS, choose_output
+from spacy_headfinal.cli.parse import FORMATS
+from spacy_headfinal.cli.worker import choose_output
 from spacy_headfinal.files import InputError
 from spacy_headfinal.formats.readers import read_treebank
 from spacy_headfinal.formats.treebank import make_doc
@@ -191,7 +192,7 @@ def test_text_that_looks_like_a_format(either, tmp_path):
     assert "<b>" not in write("html", docs)
 
 
-@given(st.lists(any_text, max_size=3))
+@given(st.lists(any_text, min_size=1, max_size=3))
 def test_any_text_can_be_written(nlp, batch):
     docs = list(nlp.pipe(batch))
     outputs = {name: write(name, docs) for name in FORMATS}

@@ -1,6 +1,8 @@
 """What holds for any text."""
 
+import contextlib
 import unicodedata
+from argparse import Namespace
 
 import numpy as np
 import pytest
@@ -10,6 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spacy_headfinal
+from spacy_headfinal import cache
+from spacy_headfinal.cli.inputs import Text
+from spacy_headfinal.cli.worker import Worker
+from spacy_headfinal.formats.view import Record, View
 from spacy_headfinal.pipeline.given import make_one_sentence
 
 PIECES = [
@@ -102,3 +108,67 @@ def test_the_components_agree_with_the_parser(nlp, in_steps, text):
     doc, alone = in_steps(text), nlp(text)
     assert texts(doc.spans["bunsetsu"]) == texts(doc._.bunsetsu) == texts(alone._.bunsetsu)
     assert texts(doc.sents) == texts(alone.sents)
+
+
+def words(doc):
+    return [(t.text, t.whitespace_, t.tag_, t.lemma_, t.norm_, str(t.morph)) for t in doc]
+
+
+@pytest.fixture(scope="module")
+def listed():
+    pipeline = spacy_headfinal.load(hard_wrapped=True)
+    pipeline.tokenizer.add_words(["猫が魚", ("東京ガス", "名詞-固有名詞-一般"), "パンパン"])
+    return pipeline
+
+
+@given(st.lists(any_text, max_size=6))
+def test_the_batch_does_not_change_the_words(listed, batch):
+    found = listed.pipe(zip(batch, range(6)), as_tuples=True)
+    expected = [(words(listed(text)), number) for number, text in enumerate(batch)]
+    assert [(words(doc), number) for doc, number in found] == expected
+
+
+def test_pipe_takes_docs_among_texts_and_refuses_what_spacy_does(nlp):
+    doc = nlp.make_doc("猫")
+    assert list(nlp.pipe(["犬", doc]))[1] is doc
+    for bad, code in ((7, "E1041"), ("あ" * (nlp.max_length + 1), "E088")):
+        with pytest.raises(ValueError, match=code):
+            list(nlp.pipe(["犬", bad]))
+
+
+def test_pipe_reads_no_further_than_a_batch(nlp):
+    stream = iter(["猫"] * 10)
+    next(nlp.pipe(stream, batch_size=2))
+    assert len(list(stream)) == 8
+
+
+@pytest.fixture(scope="module", params=["conllu", "cabocha", "jsonl", "csv"])
+def worker(request):
+    options = {"model": None, "gpu_id": -1, "encoding": "utf-8", "hard_wrapped": False}
+    return Worker(Namespace(format=request.param, **options), None)
+
+
+@given(batch=st.lists(any_text, min_size=1, max_size=4), as_sentences=st.booleans())
+def test_the_command_writes_what_the_docs_hold(worker, batch, as_sentences):
+    worker.arguments.one_sentence_per_line = as_sentences
+    docs = map(worker.nlp.make_doc, batch)
+    docs = list(worker.nlp.pipe(map(make_one_sentence, docs) if as_sentences else docs))
+    expected = worker.write([Record("1")] * len(batch), View.of_docs(docs))
+    assert worker([Text("a.txt", 1, "1", text) for text in batch]).output == expected
+
+
+@given(st.lists(st.tuples(st.lists(st.integers(0, 40)), st.booleans()), max_size=12))
+def test_a_cache_gives_each_key_its_own_value(calls):
+    """Through trimming, and through a failure in the middle of a call."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cache, "MAX_WORD_TYPES", 10)
+        squares = cache.TypeCache(np.int64)
+        for numbers, fails in calls:
+            numbers = np.array(numbers, np.int64)
+            keys = numbers.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+            if fails:
+                with contextlib.suppress(ZeroDivisionError):
+                    squares.values(keys, lambda _: 1 / 0)
+            (found,) = squares.values(keys, lambda new, numbers=numbers: [numbers[new] ** 2])
+            assert found.tolist() == (numbers**2).tolist()
+            assert squares.size <= 10 + len(set(numbers))

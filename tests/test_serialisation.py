@@ -1,7 +1,9 @@
 """Saving, sending and sharing a pipeline."""
 
+import json
 import multiprocessing
 import pickle
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import spacy
 import srsly
-from helpers import BOY, sample_examples, tree
+from helpers import BOY, SAMPLES, sample_examples, tree
 
 import spacy_headfinal
 
@@ -36,6 +38,22 @@ def test_saved_weights_replace_loaded_ones_of_another_size(tmp_path):
     other.add_pipe("headfinal_parser")
     other(BOY)
     assert trees(other.from_disk(tmp_path)) == trees(spacy.load(tmp_path)) == trees(small)
+
+
+def test_a_pipeline_saved_by_0_1_0_parses_as_it_did(tmp_path):
+    """That release trained it on tiny.conllu, gave it a word and a rule, and noted its parses."""
+    shutil.unpack_archive(SAMPLES / "pipeline-0.1.0.zip", tmp_path / "old")
+    expected = json.loads((tmp_path / "old/parses.json").read_text("utf-8"))
+    old = spacy.load(tmp_path / "old")
+    old.to_disk(tmp_path / "new")
+    for nlp in (old, spacy.load(tmp_path / "new")):
+        assert len(nlp.get_pipe("headfinal_parser").grammar.additions) == 1
+        for text, words in expected.items():
+            doc = nlp(text)
+            assert [[t.text, t.head.i, t.dep_, t.pos_] for t in doc] == [w[:4] for w in words]
+            probabilities = [token._.head_probability for token in doc]
+            assert probabilities == pytest.approx([word[4] for word in words], abs=1e-4)
+    assert old.update(sample_examples(old), sgd=old.resume_training())["headfinal_parser"] > 0
 
 
 def test_source(stock):

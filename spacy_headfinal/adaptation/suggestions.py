@@ -14,6 +14,7 @@ from ..arrays import NO, YES, Array
 from ..formats.docbin import split_sentences
 from ..formats.treebank import Sentence
 from ..pipeline.bunsetsu import tree_rows
+from ..pipeline.notes import read_probabilities
 from ..pipeline.settings import configure
 from .adapt import find_tokenizer
 
@@ -62,11 +63,17 @@ def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:
 def doubtful_arcs(docs: Iterable[Doc]) -> list[Question]:
     """The least probable first. The Docs must have probabilities."""
     arcs = (
-        (doc[word]._.head_probability or 1.0, number, word)
+        (probability, number, word)
         for number, doc in enumerate(docs)
-        for word in tree_rows(doc)[:, 2].tolist()
+        for word, probability in _arc_probabilities(doc)
+        if 0 <= probability < _SURE_PROBABILITY
     )
-    return [arc[1:] for arc in sorted(arc for arc in arcs if arc[0] < _SURE_PROBABILITY)]
+    return [arc[1:] for arc in sorted(arcs)]
+
+
+def _arc_probabilities(doc: Doc) -> Iterator[tuple[int, float]]:
+    head_words = tree_rows(doc)[:, 2]
+    return zip(head_words.tolist(), read_probabilities(doc)[head_words].tolist())
 
 
 def first_places(questions: Iterable[Question], count: int) -> dict[int, list[int]]:

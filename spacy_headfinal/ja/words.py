@@ -18,6 +18,8 @@ class Word(NamedTuple):
 # Features from this one on do not name the word, and training never drops them.
 N_LEXICAL_FEATURES = 3
 N_FEATURES = 7
+# The first character, the last one and the tag, which the parts of a coordination tend to share.
+CONJUNCT_FEATURES = slice(1, 4)
 # Two more, the surface and the tag with its form, serve only the published model.
 N_ALL_FEATURES = 9
 

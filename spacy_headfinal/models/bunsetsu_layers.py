@@ -8,6 +8,8 @@ from . import kernels
 from .inputs import ArcInput, WordInput
 from .layers import Backprop, Context, Dense, Embeddings, Tensor, add_rows
 
+_SIBLING_SHARE = 0.5  # keeps their sum near the size of one vector
+
 
 def BunsetsuEncoder(depth: int) -> Model:
     """(word vectors, ArcInput) to (bunsetsu, width), from three key words and the mean."""
@@ -93,13 +95,17 @@ def _score_arcs(
 
 
 def Labeller() -> Model:
-    """(bunsetsu vectors, heads) to (bunsetsu, labels)."""
+    """(bunsetsu vectors, heads) to (bunsetsu, labels).
+
+    It reads an arc's two ends and the sum of the head's other dependents, since a predicate
+    seldom has two subjects or two objects.
+    """
     layers = [Dense(relu=True, dropout=True), Dense()]
     return Model("labeller", _score_labels, init=_init_labeller, layers=layers)
 
 
 def _init_labeller(model: Model, X: Any = None, Y: Any = None) -> None:
-    model.layers[0].initialize(2 * X, X)
+    model.layers[0].initialize(3 * X, X)
     model.layers[1].initialize(X, Y)
 
 
@@ -107,13 +113,21 @@ def _score_labels(
     model: Model, inputs: tuple[Tensor, Tensor], is_train: bool
 ) -> tuple[Tensor, Backprop]:
     (bunsetsu, heads), (mix, output) = inputs, model.layers
-    ends = model.ops.xp.concatenate((bunsetsu, bunsetsu.take(heads, axis=0)), axis=1)
-    hidden, back_mix = mix(ends, is_train)
+    xp: Any = model.ops.xp
+    shares = (heads != xp.arange(len(heads)))[:, None] * xp.float32(_SIBLING_SHARE)
+
+    def of_siblings(values: Tensor) -> Tensor:
+        sums = xp.zeros(values.shape, "float32")
+        add_rows(model, sums, heads, values)
+        return sums.take(heads, axis=0) - values
+
+    parts = bunsetsu, bunsetsu.take(heads, axis=0), of_siblings(bunsetsu * shares)
+    hidden, back_mix = mix(xp.concatenate(parts, axis=1), is_train)
     scores, back_output = output(hidden, is_train)
 
     def backprop(d_scores: Tensor) -> Tensor:
-        d_own, d_head = model.ops.xp.hsplit(back_mix(back_output(d_scores)), 2)
-        d_bunsetsu = d_own.copy()
+        d_own, d_head, d_siblings = xp.hsplit(back_mix(back_output(d_scores)), 3)
+        d_bunsetsu = d_own + of_siblings(d_siblings) * shares
         add_rows(model, d_bunsetsu, heads, d_head)
         return d_bunsetsu
 

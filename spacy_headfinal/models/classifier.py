@@ -15,7 +15,7 @@ from .inputs import ArcInput, Decisions
 from .layers import Backprop, Dense
 from .word_encoder import WordEncoder
 
-_ARC_SCORER = 3  # its place among the layers
+_ARC_SCORER, _LABELLER = 3, 4  # their places among the layers
 
 
 def Classifier(
@@ -84,6 +84,20 @@ def scale_arc_scores(model: Model, factor: float) -> None:
     output = scorer.layers[-1]
     for name in output.param_names:
         output.set_param(name, output.get_param(name) * factor)
+
+
+def widen(model: Model, arc_rows: int) -> None:
+    """Give a model that reads neither coordination nor siblings zero weights for them."""
+    xp: Any = model.ops.xp
+
+    def pad(layer: Model, name: str, rows: int) -> None:
+        weights = layer.get_param(name)
+        layer.set_param(name, xp.pad(weights, ((0, rows - len(weights)), (0, 0))))
+
+    mix: Any = model.layers[_LABELLER].layers[0]
+    pad(mix, "W", 3 * mix.get_param("W").shape[1])
+    if not is_local(model):
+        pad(model.layers[_ARC_SCORER].layers[2], "E", arc_rows)
 
 
 def is_local(model: Model) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from ..ja.words import N_LEXICAL_FEATURES
+from ..ja.words import CONJUNCT_FEATURES, N_LEXICAL_FEATURES
 from ..models.inputs import ArcInput, WordInput
 from ..trees.arcs import describe_arcs
 from ..trees.beam import beam_heads
@@ -46,7 +46,13 @@ class Analysis:
         self.forbidding = self.choices.forbidding
         endings = window.types[groups.endings]
         arcs = describe_arcs(
-            self.choices.candidates, groups.arc_bounds, groups.bounds, window.kinds, endings
+            self.choices.candidates,
+            groups.arc_bounds,
+            groups.bounds,
+            window.kinds,
+            endings,
+            self.words.rows[:, CONJUNCT_FEATURES].take(self.head_words, axis=0),
+            self.words.vectors.take(self.head_words, axis=0),
         )
         key_words = np.empty((len(endings), 3), np.int32)
         key_words[:, 0] = self.head_words

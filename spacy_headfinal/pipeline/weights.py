@@ -7,11 +7,13 @@ from pathlib import Path
 from thinc.api import Model
 
 from .. import ja, stored
+from ..models.classifier import widen
 from ..models.vectors import WordVectors
+from ..trees.arcs import N_ARC_VALUES
 from .labels import Labels
 from .settings import BUNDLED
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CLASSIFIER_FILE = "classifier"
 VECTORS_FILE = "vectors"
 
@@ -52,6 +54,8 @@ def restore(model: Model, files: dict[str, bytes], folder: Path = Path()) -> Inv
             f"{source}: these weights belong to another architecture than the config describes; "
             "to train your own, set weights = null"
         ) from error
+    if content["version"] == 1:
+        widen(model, N_ARC_VALUES)
     return Inventory(content["features"], Labels(**content["labels"]), vectors)
 
 

@@ -1,13 +1,16 @@
 """Which arcs the classifier scores, and what it is told about the bunsetsu that they span."""
 
+import math
+
 import numpy as np
 
 from ..arrays import Array, compiled, offsets
 from ..kinds import CLOSER, COMMA, OPENER, PREDICATE, STOP, TOPIC
 
 # The number of values of: distance, commas between, topics between, predicates between, rank
-# among the candidates, place among them, repeats of the dependent's ending, bracket depth.
-_SIZES = (10, 8, 3, 5, 6, 3, 4, 3)
+# among the candidates, place among them, repeats of the dependent's ending, bracket depth; and for
+# coordination, the traits that the two head words share and how near their vectors are.
+_SIZES = (10, 8, 3, 5, 6, 3, 4, 3, 8, 7)
 _FIRST_VALUES = offsets(_SIZES)
 N_ARC_FEATURES = len(_SIZES)
 N_ARC_VALUES = sum(_SIZES)
@@ -64,13 +67,24 @@ def keep_three(candidates: Array, arc_bounds: Array) -> None:
 
 @compiled
 def describe_arcs(
-    candidates: Array, arc_bounds: Array, bounds: Array, kinds: Array, ending_types: Array
+    candidates: Array,
+    arc_bounds: Array,
+    bounds: Array,
+    kinds: Array,
+    ending_types: Array,
+    traits: Array,
+    vectors: Array,
 ) -> tuple[Array, Array, Array, Array]:
-    """The dependent, head and feature values of each candidate arc; the kinds in each bunsetsu."""
+    """The dependent, head and feature values of each candidate arc; the kinds in each bunsetsu.
+
+    `traits` (bunsetsu, 3), in which 0 is unknown, and `vectors` are those of the head words.
+    """
     size = len(bounds) - 1
     contents = np.zeros(size, np.int32)
     depths = np.zeros(size + 1, np.int64)
+    squares = np.empty(size, np.float64)
     for bunsetsu in range(size):
+        squares[bunsetsu] = _dot(vectors, bunsetsu, bunsetsu)
         depths[bunsetsu + 1] = depths[bunsetsu]
         for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
             contents[bunsetsu] |= kinds[word]
@@ -99,6 +113,15 @@ def describe_arcs(
                 features[row, 5] = min(arc_bounds[dependent + 1] - 1 - arc, 2)
                 features[row, 6] = 2 * min(repeats, 1) + is_alike
                 features[row, 7] = 1 + (deeper > 0) - (deeper < 0)
+                shared = 0
+                for trait in range(3):
+                    own = traits[dependent, trait]
+                    shared = 2 * shared + ((own != 0) & (own == traits[head, trait]))
+                features[row, 8], features[row, 9] = shared, 0
+                scale = math.sqrt(squares[dependent] * squares[head])
+                if scale > 0:
+                    cosine = _dot(vectors, dependent, head) / scale
+                    features[row, 9] = 1 + min(max(int(8 * cosine), 0), 5)
                 for column in range(N_ARC_FEATURES):
                     features[row, column] += _FIRST_VALUES[column]
                 row += 1
@@ -108,3 +131,11 @@ def describe_arcs(
             predicates += contents[head] & PREDICATE != 0
             repeats += is_alike
     return dependents, heads, features, contents
+
+
+@compiled
+def _dot(vectors: Array, one: int, other: int) -> int:
+    total = 0
+    for column in range(vectors.shape[1]):
+        total += vectors[one, column] * vectors[other, column]  # Numba widens the bytes
+    return total
