@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from .arrays import Array, compiled
 
 # A cache that has grown past this keeps the half that it has used most.
-MAX_WORD_TYPES = 60_000
+MAX_WORD_TYPES = 44_000
 _KEY, _USES = range(2)
 _EMPTY = -1
 
@@ -76,8 +76,9 @@ class TypeCache:
         capacity = 1 << max(room, len(records), 255).bit_length()
         self._records = np.zeros((capacity, 2), np.uint64)
         self._slots = np.full(2 * capacity, _EMPTY, np.int32)
-        _number(self._slots, self._records, 0, records[:, _KEY].copy())
-        self._records[: len(records)] = records
+        if len(records):
+            _number(self._slots, self._records, 0, records[:, _KEY].copy())
+            self._records[: len(records)] = records
         self.size = len(records)
 
     def __reduce__(self) -> tuple[type, tuple[DTypeLike, ...]]:

@@ -1,7 +1,6 @@
 """Picks the decisions that the pipeline is least sure of, as partial annotation to correct."""
 
 import heapq
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -9,19 +8,23 @@ from itertools import islice
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import minibatch
 
 from ..arrays import NO, YES, Array
 from ..formats.docbin import split_sentences
 from ..formats.treebank import Sentence
+from ..ja.characters import encodable
 from ..pipeline.bunsetsu import tree_rows
 from ..pipeline.notes import read_probabilities
 from ..pipeline.settings import configure
+from ..texts import Texts, span_keys
 from .adapt import find_tokenizer
 
 # A gap's contexts, as characters before and after it. An answer teaches all gaps that share one.
 _CONTEXTS = ((1, 1), (2, 1), (1, 2))
 _LEFT_AFTER_ANSWER = 0.3  # of the doubt about a context
 _SURE_MARGIN, _SURE_PROBABILITY = 3.0, 0.99
+_TEXTS_AT_ONCE = 500
 
 Question = tuple[int, int]  # a text's number, and a character offset or a head word's token index
 
@@ -31,33 +34,43 @@ def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:
 
     By their own doubt alone, rare oddities would come first, and teach no more than random gaps.
     """
-    tokenizer = find_tokenizer(nlp)
-    totals: dict[tuple[str, str], float] = defaultdict(float)
-    distinct: dict[tuple[tuple[str, str], ...], tuple[float, Question]] = {}
-    for number, text in enumerate(texts):
-        margins = abs(tokenizer.margins(text))
-        for gap in (margins < _SURE_MARGIN).nonzero()[0].tolist():
-            doubt = math.exp(-margins[gap])
-            contexts = tuple(
-                (text[max(gap - a, 0) : gap], text[gap : gap + b]) for a, b in _CONTEXTS
-            )
-            for context in contexts:
-                totals[context] += doubt
-            distinct[contexts] = max(distinct.get(contexts, (0, (0, 0))), (doubt, (number, gap)))
+    tokenizer, joined = find_tokenizer(nlp), Texts.join(list(map(encodable, texts)))
+    parts = [tokenizer.margins(some)[:-1] for some in minibatch(texts, _TEXTS_AT_ONCE)]
+    margins = abs(np.concatenate([*parts, [np.inf]], dtype=np.float32))
+    gaps = (margins < _SURE_MARGIN).nonzero()[0]
+    gaps = gaps[margins[gaps].argsort(kind="stable")]
+    doubts, owners = np.exp(-margins[gaps]), joined.bounds.searchsorted(gaps, "right") - 1
 
-    def cost(contexts: tuple[tuple[str, str], ...]) -> float:
-        return -math.sqrt(distinct[contexts][0]) * sum(totals[context] for context in contexts)
+    def context_keys(before: int, after: int) -> Array:
+        starts = np.maximum(gaps - before, joined.bounds[owners])
+        ends = np.minimum(gaps + after, joined.bounds[owners + 1])
+        return span_keys(joined.characters, starts, ends, (gaps - starts).view(np.uint64) << 32)
+
+    # Of the gaps that share all their contexts, only the most doubtful is asked about.
+    _, asked = np.unique(context_keys(*np.max(_CONTEXTS, axis=0)), return_index=True)
+    totals = np.empty(0)
+    contexts = np.empty((len(asked), len(_CONTEXTS)), np.int64)  # indices of `totals`
+    for column, sizes in enumerate(_CONTEXTS):
+        _, numbers = np.unique(context_keys(*sizes), return_inverse=True)
+        contexts[:, column] = len(totals) + numbers[asked]
+        totals = np.append(totals, np.bincount(numbers, doubts))
+    weights = np.sqrt(doubts[asked])
 
     # An answer only lowers the worth of the others, so each is brought up to date when it comes up.
-    queue = sorted((cost(contexts), contexts) for contexts in distinct)
+    costs = -weights * totals[contexts].sum(axis=1)
+    waiting = ((costs[question], question) for question in costs.argsort(kind="stable"))
+    queue = list(islice(waiting, 1))
     while queue:
-        earlier, contexts = heapq.heappop(queue)
-        if cost(contexts) > earlier:
-            heapq.heappush(queue, (cost(contexts), contexts))
+        earlier, question = heapq.heappop(queue)
+        for following in islice(waiting, 1):
+            heapq.heappush(queue, following)
+        cost = -weights[question] * totals[contexts[question]].sum()
+        if cost > earlier:
+            heapq.heappush(queue, (cost, question))
             continue
-        yield distinct[contexts][1]
-        for context in contexts:
-            totals[context] *= _LEFT_AFTER_ANSWER
+        text = int(owners[asked[question]])
+        yield text, int(gaps[asked[question]] - joined.bounds[text])
+        totals[contexts[question]] *= _LEFT_AFTER_ANSWER
 
 
 def doubtful_arcs(docs: Iterable[Doc]) -> list[Question]:
@@ -90,7 +103,7 @@ def suggest_boundaries(
     """Texts with the tokenizer's decision at the chosen gaps, and no mark at any other."""
     for number, gaps in first_places(doubtful_gaps(nlp, texts), count).items():
         cuts = np.zeros(len(texts[number]) + 1, np.int8)
-        cuts[gaps] = np.where(find_tokenizer(nlp).margins(texts[number])[gaps] > 0, YES, NO)
+        cuts[gaps] = np.where(find_tokenizer(nlp).margins([texts[number]])[gaps] > 0, YES, NO)
         yield texts[number], cuts
 
 

@@ -114,7 +114,7 @@ def _score_labels(
 ) -> tuple[Tensor, Backprop]:
     (bunsetsu, heads), (mix, output) = inputs, model.layers
     xp: Any = model.ops.xp
-    shares = (heads != xp.arange(len(heads)))[:, None] * xp.float32(_SIBLING_SHARE)
+    shares = _SIBLING_SHARE * (heads != xp.arange(len(heads))).astype("float32")[:, None]
 
     def of_siblings(values: Tensor) -> Tensor:
         sums = xp.zeros(values.shape, "float32")

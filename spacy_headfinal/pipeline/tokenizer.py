@@ -75,11 +75,15 @@ class HeadFinalTokenizer:
             docs.append(doc.from_array(TAGGED_ATTRS, attrs[start:end]) if end > start else doc)
         return docs
 
-    def margins(self, text: str) -> Array:
-        """The segmenter's score for a cut at each offset; infinite where it has no say."""
-        folded, origins = characters.fold_texts(Texts.join([characters.encodable(text)]))
+    def margins(self, texts: Iterable[str]) -> Array:
+        """The segmenter's score for a cut at each offset of the texts, laid end to end.
+
+        It is infinite where the segmenter has no say.
+        """
+        given = Texts.join(list(map(characters.encodable, texts)))
+        folded, origins = characters.fold_texts(given)
         tagged = self._tagger.tag(folded, characters.fixed_cuts(folded), self.segmenter)
-        margins = np.full(len(text) + 1, np.inf)
+        margins = np.full(len(given.whole) + 1, np.inf, np.float32)
         margins[slice(None) if origins is None else origins] = tagged.margins
         return margins
 
