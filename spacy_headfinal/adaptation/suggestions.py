@@ -48,12 +48,10 @@ def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:
 
     # Of the gaps that share all their contexts, only the most doubtful is asked about.
     _, asked = np.unique(context_keys(*np.max(_CONTEXTS, axis=0)), return_index=True)
-    totals = np.empty(0)
-    contexts = np.empty((len(asked), len(_CONTEXTS)), np.int64)  # indices of `totals`
-    for column, sizes in enumerate(_CONTEXTS):
-        _, numbers = np.unique(context_keys(*sizes), return_inverse=True)
-        contexts[:, column] = len(totals) + numbers[asked]
-        totals = np.append(totals, np.bincount(numbers, doubts))
+    keys = np.stack([context_keys(*sizes) for sizes in _CONTEXTS], axis=1)
+    numbers = np.unique(keys).searchsorted(keys)
+    totals = np.bincount(numbers.ravel(), doubts.repeat(len(_CONTEXTS)))
+    contexts = numbers[asked]
     weights = np.sqrt(doubts[asked])
 
     # An answer only lowers the worth of the others, so each is brought up to date when it comes up.
@@ -70,7 +68,7 @@ def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:
             continue
         text = int(owners[asked[question]])
         yield text, int(gaps[asked[question]] - joined.bounds[text])
-        totals[contexts[question]] *= _LEFT_AFTER_ANSWER
+        np.multiply.at(totals, contexts[question], _LEFT_AFTER_ANSWER)
 
 
 def doubtful_arcs(docs: Iterable[Doc]) -> list[Question]:
