@@ -47,7 +47,7 @@ ROWS = {
 
 
 def measure(arguments, folder, stdin=os.devnull, **environment):
-    """Seconds, and the peak resident megabytes of the largest process."""
+    """Seconds, and the peak resident mebibytes of the largest process."""
     start = time.perf_counter()
     with open(stdin) as source, tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
@@ -62,7 +62,7 @@ def measure(arguments, folder, stdin=os.devnull, **environment):
         if status:
             errors.seek(0)
             raise SystemExit(f"{arguments} failed: {errors.read().decode()}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / MEGABYTE
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def write_text(path, lines, size):
@@ -99,7 +99,7 @@ def main():
     wanted, lines = tuple(arguments.names), list(read_lines(arguments.text))
 
     def show(name, *results):
-        cells = "".join(f"{seconds:9.1f} s{memory:6.0f} MB" for seconds, memory in results)
+        cells = "".join(f"{seconds:9.1f} s{memory:6.0f} MiB" for seconds, memory in results)
         print(f"{name:<45}{cells}", flush=True)
 
     with tempfile.TemporaryDirectory() as scratch:

@@ -93,6 +93,26 @@ def test_tokenised_input(headfinal):
     assert [line.split("\t")[1] for line in lines[2:5]] == ["黒猫が", "鳴く", "。"]
 
 
+def test_tokenised_input_across_memory_zones(headfinal, monkeypatch):
+    from spacy_headfinal.cli import inputs, worker
+
+    Path("in.txt").write_text(
+        "compound fixed を読む。\n" + "国立図書館について話している。\n" * 3, "utf-8"
+    )
+    headfinal("parse", "in.txt", "--output", "in.conllu")
+    expected = headfinal("parse", "in.conllu").stdout
+    monkeypatch.setattr(inputs, "_CHUNK_CHARACTERS", 1)
+    monkeypatch.setattr(worker, "_CHARACTERS_IN_ZONE", 1)
+    assert headfinal("parse", "in.conllu").stdout == expected != ""
+
+
+def test_parquet_needs_ray(headfinal, plain):
+    Path("in.parquet").touch()
+    for arguments in (["in.parquet"], ["in.txt", "--output", "out.parquet"]):
+        result = headfinal("parse", *arguments)
+        assert result.returncode == 1 and "only with --ray" in result.stderr
+
+
 @pytest.mark.parametrize(
     "bad", [b"\xff", "あ".encode() * 1_000_001], ids=["undecodable", "too long"]
 )

@@ -1,4 +1,7 @@
-"""Compiled stand-ins for the operations that NumPy and NumpyOps are slowest at."""
+"""Compiled stand-ins for the operations that NumPy and NumpyOps are slowest at.
+
+Any other array, such as CuPy's, goes to its own backend.
+"""
 
 from typing import Any
 
@@ -8,7 +11,7 @@ from ..arrays import Array, compiled
 
 
 def add_bias(X: Any, bias: Any, *, relu: bool) -> None:
-    if isinstance(X, np.ndarray):
+    if type(X) is np.ndarray:
         _add_bias(X, bias, relu)
     else:
         X += bias
@@ -18,7 +21,7 @@ def add_bias(X: Any, bias: Any, *, relu: bool) -> None:
 
 def sum_rows(ops: Any, table: Any, rows: Any) -> Any:
     """`table[rows].sum(axis=1)`."""
-    if isinstance(table, np.ndarray):
+    if type(table) is np.ndarray:
         return _sum_rows(table, rows)
     return ops.gather_add(table, rows) if len(rows) else table[:0].copy()
 
@@ -26,7 +29,7 @@ def sum_rows(ops: Any, table: Any, rows: Any) -> Any:
 def add_to_rows(ops: Any, table: Any, rows: Any, values: Any) -> None:
     """The gradient of `sum_rows`."""
     contiguous = ops.xp.ascontiguousarray
-    if isinstance(table, np.ndarray):
+    if type(table) is np.ndarray:
         _add_to_rows(table, contiguous(rows, "int32"), contiguous(values))
     else:
         for column in rows.T:
@@ -35,14 +38,14 @@ def add_to_rows(ops: Any, table: Any, rows: Any, values: Any) -> None:
 
 def neighbours(ops: Any, X: Any, lengths: Any) -> Any:
     """Each row between the one before it and the one after, within sequences of these lengths."""
-    if isinstance(X, np.ndarray):
+    if type(X) is np.ndarray:
         return _neighbours(X, lengths)
     return ops.seq2col(X, 1, lengths=lengths)
 
 
 def means(ops: Any, X: Any, lengths: Any) -> Any:
     """Of each sequence of rows."""
-    return _means(X, lengths) if isinstance(X, np.ndarray) else ops.reduce_mean(X, lengths)
+    return _means(X, lengths) if type(X) is np.ndarray else ops.reduce_mean(X, lengths)
 
 
 @compiled
