@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -16,6 +17,7 @@ pq = pytest.importorskip("pyarrow.parquet", reason="needs the ray extra")
 
 from helpers import BOY  # noqa: E402
 
+from spacy_headfinal.cli.cluster import LOCAL_ENVIRONMENT  # noqa: E402
 from spacy_headfinal.formats import parquet  # noqa: E402
 
 
@@ -37,13 +39,14 @@ def test_json_lines_to_parquet_loses_only_the_bad_records(command, headfinal, tm
     ]
     first, *rest = (json.dumps(record).encode() for record in good)
     long = json.dumps({"id": 4, "text": "あ" * 1_000_001}).encode()
-    lines = [b"\xef\xbb\xbf" + first, b'{"id": ', b'{"text": "\xff"}', b'{"id": 9}', long, *rest]
+    lines = [b"\xef\xbb\xbf" + first, b'{"id": ', b'{"text": "\xff"}', b'{"id": 9}', long]
+    lines += [b'{"text": "", "x": %b}' % (b"[" * 600 + b"]" * 600), *rest]
     (tmp_path / "in.jsonl.gz").write_bytes(gzip.compress(b"\r\n".join(lines)))
     result = run(command, tmp_path, "--ray", "in.jsonl.gz", "--output", "out")
 
-    assert result.returncode == 1 and "skipped (4)" in result.stderr
+    assert result.returncode == 1 and "skipped (5)" in result.stderr
     skipped = (tmp_path / "out/_skipped.txt").read_text("utf-8").splitlines()
-    assert [line.split(".gz:")[1][0] for line in skipped] == ["2", "3", "4", "5"]
+    assert [line.split(".gz:")[1][0] for line in skipped] == ["2", "3", "4", "5", "6"]
     assert all(line in result.stderr for line in skipped)
     rows = pq.read_table(tmp_path / "out").to_pylist()
     assert [(row["id"], row["tags"], row["shop"], row["other_fields"]) for row in rows] == [
@@ -104,10 +107,22 @@ def test_a_killed_worker_loses_no_rows(command, tmp_path):
     assert [path.name for path in (tmp_path / "out").glob("[._]*")] == ["_SUCCESS"]
 
 
-def test_parquet_to_json_lines(command, tmp_path):
+@pytest.fixture
+def address(monkeypatch):
+    """Of a Ray that is already running, and stops when its standard input closes."""
+    for name, value in (LOCAL_ENVIRONMENT | {"RAY_AUTH_MODE": "token"}).items():
+        monkeypatch.setenv(name, value)
+    start = "import ray, sys; found = ray.init('local', include_dashboard=False).address_info"
+    wait = "print(found['gcs_address'], flush=True); sys.stdin.read()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", f"{start}; {wait}"], **pipes) as head:
+        yield next(line.strip() for line in head.stdout if line.startswith("127.0.0.1:"))
+
+
+def test_parquet_to_json_lines_on_a_running_ray(command, tmp_path, address):
     columns = {"text": [BOY.encode(), b"\xff"], "day": [datetime.date(2024, 2, 29)] * 2}
     pq.write_table(pa.table(columns | {"x": [float("nan"), 1.0]}), tmp_path / "in.parquet")
-    result = run(command, tmp_path, "in.parquet", "--ray", "--format", "jsonl", "--output", "out")
+    result = run(command, tmp_path, "in.parquet", "--ray", address, "-f", "jsonl", "-o", "out")
     assert "in.parquet:2: the text is not UTF-8" in result.stderr
     (row,) = json_shards(tmp_path / "out")
     assert (row["text"], row["day"], row["x"], len(row["sentences"])) == (
@@ -148,3 +163,15 @@ def test_what_cannot_work_is_refused_before_ray_starts(headfinal, tmp_path, argu
     result = headfinal("parse", *arguments, "--ray")
     assert result.returncode == 1 and cause in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.large_string(), pa.string_view(), pa.dictionary(pa.int8(), pa.string())]
+)
+def test_any_column_of_text_is_cut_into_shards(tmp_path, kind):
+    texts = [f"{number % 9}番" for number in range(2500)]
+    pq.write_table(pa.table({"text": pa.array(texts, kind), "n": range(2500)}), tmp_path / "a")
+    shards = list(parquet.read_parquet(str(tmp_path / "a"), "text", 9000))
+    assert len(shards) == 4 and [text for _, own in shards for text in own] == texts
+    assert [n for table, _ in shards for n in table["n"].to_pylist()] == list(range(2500))
+    assert parquet.without_rows(shards[0][0], [0, 2])["n"][:2].to_pylist() == [1, 3]

@@ -18,7 +18,7 @@ _MOST_SHOWN = 20
 _FAILED_STARTS = 3  # of workers in a row, before the job is given up
 # For a Ray of our own. It listens on loopback only and sends no statistics. Even so it would ask
 # the clouds' metadata servers where it is running, unless its proxy is no address at all.
-_LOCAL_ENVIRONMENT = {
+LOCAL_ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
     "http_proxy": "http://",
@@ -32,7 +32,7 @@ def run_on_ray(arguments: argparse.Namespace) -> None:
     schema = carried_schema(arguments)
     ShardWriter(arguments, schema)  # so that a bad model or rule file is reported here, and once
     if arguments.ray == "local":
-        os.environ.update(_LOCAL_ENVIRONMENT)
+        os.environ.update(LOCAL_ENVIRONMENT)
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import ray
 
@@ -48,13 +48,18 @@ def run_on_ray(arguments: argparse.Namespace) -> None:
 
 def _settle(arguments: argparse.Namespace) -> None:
     """Refuse what cannot work, and make paths absolute, since workers start elsewhere."""
-    if os.path.exists(arguments.ray):  # as in `--ray corpus.txt`
+    if arguments.ray not in ("local", "auto") and os.path.exists(
+        arguments.ray
+    ):  # as in `--ray corpus.txt`
         others = [path for path in arguments.files if path != STANDARD_INPUT]
-        arguments.ray, arguments.files = "local", [*others, arguments.ray]
+        arguments.ray, arguments.files = "local", [arguments.ray, *others]
     arguments.format = arguments.format or "parquet"
     for is_wrong, cause in (
         (not find_spec("ray"), "needs the ray extra: pip install 'spacy_headfinal[ray]'"),
-        (STANDARD_INPUT in arguments.files, "reads files, not standard input"),
+        (
+            STANDARD_INPUT in arguments.files,
+            "needs the name of a file that exists, not standard input",
+        ),
         (arguments.output in (None, "-"), "needs a folder as --output"),
         (arguments.format not in ("parquet", "jsonl"), "writes parquet or jsonl"),
         (arguments.gpu_id >= 0, "runs on CPUs, so it takes no --gpu-id"),

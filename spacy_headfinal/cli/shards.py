@@ -12,6 +12,7 @@ from .worker import Worker
 
 _CHARACTERS_IN_SHARD = 500_000
 _RECORDS_FOR_SCHEMA = 1000
+_DEEPEST = 40  # of JSON; far deeper, and neither Ray nor Parquet could carry it
 
 
 class Shard(NamedTuple):
@@ -41,6 +42,9 @@ def _line_shards(path: str, arguments: argparse.Namespace) -> Iterator[Shard]:
     size = 0
     try:
         for text in read_file(path, arguments, errors.append):
+            if _is_nested(text.fields, _DEEPEST):
+                errors.append(InputError(path, text.line, f"nested more than {_DEEPEST} deep"))
+                continue
             texts.append(text._replace(fields=text.fields or _origin(text)))
             size += len(text.text) + 10
             if size >= _CHARACTERS_IN_SHARD:
@@ -52,22 +56,27 @@ def _line_shards(path: str, arguments: argparse.Namespace) -> Iterator[Shard]:
     yield Shard("", texts, errors)
 
 
+def _is_nested(value: object, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return not depth or any(_is_nested(item, depth - 1) for item in inner)
+
+
 def _origin(text: Text) -> dict[str, Any]:
     return {"file": text.path, "line": text.line, "text": text.text}
 
 
 def _parquet_shards(path: str, arguments: argparse.Namespace) -> Iterator[Shard]:
-    from ..formats.parquet import read_parquet
+    from ..formats.parquet import read_parquet, without_rows
 
     row = 1
     try:
         for table, values in read_parquet(path, arguments.field or "text", _CHARACTERS_IN_SHARD):
-            rows = list(enumerate(values, row))
-            texts = [Text(path, n, str(n), text) for n, text in rows if text is not None]
-            errors = [
-                InputError(path, n, "the text is not UTF-8") for n, text in rows if text is None
-            ]
-            yield Shard("", texts, errors, table.filter([text is not None for text in values]))
+            texts = [Text(path, n, str(n), t) for n, t in enumerate(values, row) if t is not None]
+            bad = [place for place, text in enumerate(values) if text is None]
+            errors = [InputError(path, row + place, "the text is not UTF-8") for place in bad]
+            yield Shard("", texts, errors, without_rows(table, bad))
             row += len(values)
     except InputError as error:
         yield Shard("", [], [error])
@@ -109,7 +118,8 @@ class ShardWriter:
         ]
         if not texts:
             return Outcome(0, errors, [])
-        table = shard.table and shard.table.filter([not cause for cause in causes])
+        refused = [row for row, cause in enumerate(causes) if cause]
+        table = shard.table and parquet.without_rows(shard.table, refused)
         is_parquet = self.arguments.format == "parquet"
         if is_parquet:
             table = table or parquet.table_of([text.fields or {} for text in texts], self.schema)

@@ -68,15 +68,19 @@ def read_parquet(path: str, field: str, size: int) -> Iterator[tuple[Any, list[s
                 texts.append(_decoded(data or b""))
                 held += len(texts[-1] or "") + 10
                 if held >= size:
-                    # `take` copies, where a slice would drag the whole batch to a worker.
-                    yield (
-                        pa.Table.from_batches([*batches, batch.take(list(range(start, end)))]),
-                        texts,
-                    )
+                    # A copy, since a slice would drag the whole batch to a worker.
+                    whole = pa.concat_batches([*batches, batch[start:end]])
+                    yield pa.Table.from_batches([whole]), texts
                     batches, texts, held, start = [], [], 0, end
             batches.append(batch[start:])
     if texts:
         yield pa.Table.from_batches(batches), texts
+
+
+def without_rows(table: Any, rows: Sequence[int]) -> Any:
+    """By slices, since Arrow cannot filter columns of every type."""
+    edges = [-1, *rows, len(table)]
+    return pa.concat_tables(table[start + 1 : end] for start, end in zip(edges, edges[1:]))
 
 
 def _decoded(data: bytes) -> str | None:

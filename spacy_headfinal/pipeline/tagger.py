@@ -100,9 +100,8 @@ def _number_recut_words(analyser: Analyser, folded: Texts, bounds: Array, codes:
     words = (codes < 0).nonzero()[0]
     if len(words):
         starts, ends, last = bounds[words], bounds[words + 1], -2 - codes[words]
-        contexts = analyser.hashes[last.clip(0)] + analyser.traits[last.clip(0), LENGTH].view(
-            np.uint64
-        )
+        known = last.clip(0)
+        contexts = analyser.hashes[known] + analyser.traits[known, LENGTH].view(np.uint64)
         codes[words] = analyser.number_spans(
             folded.whole,
             span_keys(folded.characters, starts, ends, contexts * (last >= 0) ^ _RECUT),
