@@ -13,7 +13,7 @@ vars:
   config: "configs/default.cfg"
   steps: 6000
   encoder: "FacebookAI/xlm-roberta-base"
-  labelled_sentences: 68000
+  labelled_sentences: 160000
   # The unpacked extra assets. `kyoto` may also be a text file with a paragraph on each line.
   wikipedia: "corpus/WikipediaAnnotatedCorpus-7d87af5ebb4ddb5aca5b6b99f00d66cfa239c570"
   kwdlc: "corpus/KWDLC-c6ae49d29eca4e1134c6676d682adf5ed6a25f5a"

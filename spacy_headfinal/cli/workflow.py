@@ -130,7 +130,8 @@ def bundle(arguments: argparse.Namespace) -> None:
     ours, theirs = (
         n.config.interpolate()["components"]["headfinal_parser"] for n in (default, nlp)
     )
-    if ours["model"] != theirs["model"]:
+    only_for_training = {"word_dropout": None}
+    if ours["model"] | only_for_training != theirs["model"] | only_for_training:
         raise ValueError(
             f"{arguments.model} does not have the default architecture, {ours['model']}"
         )
