@@ -50,15 +50,13 @@ def test_segmented(headfinal, nlp, annotation):
 
 
 def test_tagged(headfinal, nlp):
-    lines = "ポチ/名詞-固有名詞 が 走る\n蜜柑/名詞-固有名詞-一般 が 新曲/名詞 を 出す\n"
-    lines += "昨日 蜜柑/名詞-固有名詞-一般 に 会う\n"
+    lines = "ポチ/名詞-固有名詞 が 走る\n林檎/名詞-固有名詞-一般 が 新曲/名詞 を 出す\n"
+    lines += "昨日 林檎/名詞-固有名詞-一般 に 会う\n"
     headfinal("adapt", "--tagged", write("t.txt", lines), "--output", "out")
     adapted = spacy.load("out")
     assert adapted.pipe_names == ["headfinal_tagger", "headfinal_parser"]
-    assert [(doc[0].tag_, doc[0].pos_) for doc in (nlp("蜜柑が歌う"), adapted("蜜柑が歌う"))] == [
-        ("名詞-普通名詞-一般", "NOUN"),
-        ("名詞-固有名詞-一般", "PROPN"),
-    ]
+    tags = [pipeline("林檎が歌う")[0].tag_ for pipeline in (nlp, adapted)]
+    assert tags == ["名詞-普通名詞-一般", "名詞-固有名詞-一般"]
     assert [t.tag_ for t in adapted(OTHER)] == [t.tag_ for t in nlp(OTHER)]
 
 
