@@ -100,6 +100,11 @@ def replacing(path: str | Path) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
+def encode(text: str) -> bytes:
+    """The handler turns a lone surrogate from JSON input back into its JSON escape."""
+    return text.encode("utf-8", "backslashreplace")
+
+
 def write_bytes(path: str | Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)

@@ -1,12 +1,11 @@
 """Texts laid end to end, so that one compiled call can go over many."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, compiled
+from .arrays import Array, compiled, offsets
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -24,8 +23,7 @@ class Texts(NamedTuple):
     @classmethod
     def join(cls, parts: Sequence[str]) -> "Texts":
         whole = "".join(parts)
-        bounds = np.array([0, *accumulate(map(len, parts))], np.int64)
-        return cls(parts, whole, code_points(whole), bounds)
+        return cls(parts, whole, code_points(whole), offsets(list(map(len, parts))))
 
 
 @compiled

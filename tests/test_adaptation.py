@@ -57,6 +57,7 @@ def test_tagged(headfinal, nlp):
     assert adapted.pipe_names == ["headfinal_tagger", "headfinal_parser"]
     tags = [pipeline("林檎が歌う")[0].tag_ for pipeline in (nlp, adapted)]
     assert tags == ["名詞-普通名詞-一般", "名詞-固有名詞-一般"]
+    assert adapted("林檎が歌う")[0].pos_ == "PROPN"
     assert [t.tag_ for t in adapted(OTHER)] == [t.tag_ for t in nlp(OTHER)]
 
 

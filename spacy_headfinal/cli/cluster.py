@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..files import STANDARD_INPUT, InputError, write_bytes
+from ..files import STANDARD_INPUT, InputError, encode, write_bytes
 from .common import note
 from .shards import Shard, ShardWriter, carried_schema, read_shards
 
@@ -48,9 +48,8 @@ def run_on_ray(arguments: argparse.Namespace) -> None:
 
 def _settle(arguments: argparse.Namespace) -> None:
     """Refuse what cannot work, and make paths absolute, since workers start elsewhere."""
-    if arguments.ray not in ("local", "auto") and os.path.exists(
-        arguments.ray
-    ):  # as in `--ray corpus.txt`
+    # In `--ray corpus.txt`, what stands as the address is input.
+    if arguments.ray not in ("local", "auto") and os.path.exists(arguments.ray):
         others = [path for path in arguments.files if path != STANDARD_INPUT]
         arguments.ray, arguments.files = "local", [arguments.ray, *others]
     arguments.format = arguments.format or "parquet"
@@ -135,7 +134,7 @@ def _report(outcomes: Iterator[Any], folder: Path) -> None:
     if skipped:
         skipped.sort(key=lambda error: (error.args[0], error.args[1] or 0))
         text = "".join(f"{error}\n" for error in skipped)
-        write_bytes(folder / REPORT_FILE, text.encode("utf-8", "backslashreplace"))
+        write_bytes(folder / REPORT_FILE, encode(text))
     write_bytes(folder / DONE_FILE, b"")
     if skipped:
         cause = f"lists the input that was skipped ({len(skipped):,}); all the rest was parsed"

@@ -11,7 +11,7 @@ from contextlib import closing
 from itertools import chain
 from typing import Any
 
-from ..files import DECOMPRESSORS, STANDARD_INPUT, file_type
+from ..files import DECOMPRESSORS, STANDARD_INPUT, encode, file_type
 from .cluster import run_on_ray
 from .common import (
     Commands,
@@ -106,7 +106,7 @@ def run(arguments: argparse.Namespace) -> None:
             disable=is_on_screen or None,
         ) as progress,
     ):
-        stream.write(output.start.encode("utf-8", "backslashreplace"))
+        stream.write(encode(output.start))
         for result in results:
             stream.write(result.output)
             stream.flush()
@@ -115,7 +115,7 @@ def run(arguments: argparse.Namespace) -> None:
                 note(warning)
             if result.error:
                 raise result.error
-        stream.write(output.end.encode())
+        stream.write(encode(output.end))
 
 
 def _default_format(path: str | None) -> str:

@@ -91,6 +91,7 @@ def carried_schema(arguments: argparse.Namespace) -> Any:
         raise ValueError("--ray reads files of one kind: text, jsonl or parquet")
     if kinds == {"parquet"}:
         check_parquet(arguments.files[0], arguments.field or "text")
+    if kinds == {"parquet"} or arguments.format != "parquet":
         return None
     texts = (
         text

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..cache import TypeCache
-from ..files import InputError, read_lines
+from ..files import InputError, encode, read_lines
 from ..pipeline.tagger import morph_string
 from .bunsetsu_trees import attach_words
-from .pieces import encode, join_rows
+from .pieces import join_rows
 from .treebank import Sentence
 from .view import Record, View, WordType, one_line
 

@@ -10,10 +10,10 @@ from spacy.parts_of_speech import IDS as POS_IDS
 
 from ..arrays import Array
 from ..cache import TypeCache
-from ..files import InputError, read_lines
+from ..files import InputError, encode, read_lines
 from ..ja.tags import xpos
 from ..pipeline.tagger import morph_string
-from .pieces import choose, encode, join_rows, numerals
+from .pieces import choose, join_rows, numerals
 from .positions import LABELS, position_labels
 from .treebank import Sentence
 from .view import POS_BY_ID, Record, View, WordType, one_line

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..cache import TypeCache
-from .pieces import choose, encode, join_rows, numerals
+from ..files import encode
+from .pieces import choose, join_rows, numerals
 from .view import POS_BY_ID, Record, View, WordType
 
 RESULT_FIELD = "sentences"

@@ -11,9 +11,8 @@ import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
 
-from ..files import InputError
+from ..files import InputError, encode
 from .jsonl import RESULT_FIELD
-from .pieces import encode
 
 OTHER_FIELDS = "other_fields"
 _ROWS_AT_ONCE = 1000

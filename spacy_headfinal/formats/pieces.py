@@ -6,15 +6,11 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Array
+from ..files import encode
 from .view import Record, View
 
 Writer = Callable[[Sequence[Record], View], bytes]
 _READY_NUMERALS = 2000
-
-
-def encode(text: str) -> bytes:
-    """The handler turns a lone surrogate from JSON input back into its JSON escape."""
-    return text.encode("utf-8", "backslashreplace")
 
 
 def choose(texts: Iterable[str], choices: Array) -> Array:

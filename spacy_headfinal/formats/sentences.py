@@ -7,7 +7,8 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..cache import TypeCache
-from .pieces import Writer, encode
+from ..files import encode
+from .pieces import Writer
 from .view import POS_BY_ID, Record, View, WordType
 
 _WORD_TYPES = TypeCache(object)
