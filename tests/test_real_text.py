@@ -189,6 +189,15 @@ def test_caches_stay_bounded(monkeypatch):
     assert nlp.get_pipe("headfinal_parser").loaded.lexicon._types.size < 70
 
 
+def test_a_memory_zone_keeps_labels_that_it_met_as_words(nlp):
+    fresh = spacy_headfinal.load()
+    with fresh.memory_zone():
+        fresh(" ".join(nlp.get_pipe("headfinal_parser").labels) + "を読む。")
+    assert tree(fresh("国立図書館について話している。")) == tree(
+        nlp("国立図書館について話している。")
+    )
+
+
 def test_memory_zone_frees_new_words():
     nlp = spacy_headfinal.load()
     sizes = []

@@ -143,7 +143,6 @@ class Worker:
         factories = self.nlp.pipe_factories.values()
         if self._room_in_zone <= 0 and all(name.startswith("headfinal_") for name in factories):
             self._zone.close()
-            self.nlp("")  # loads the labels, which a zone would drop if it met them as words first
             self._zone.enter_context(self.nlp.memory_zone())
             self._room_in_zone = _CHARACTERS_IN_ZONE
         self._room_in_zone -= characters

@@ -3,6 +3,7 @@
 import threading
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -105,6 +106,12 @@ class HeadFinalParser(TrainablePipe):
         if self._loaded is not None:
             return self._loaded.inventory.labels.relations
         return weights.read_labels(ja.WEIGHTS).relations if self.settings.weights == BUNDLED else ()
+
+    @contextmanager
+    def memory_zone(self, mem: Any = None) -> Iterator[None]:
+        """The zone would drop a label that it met as a word before the weights were read."""
+        _add_strings(self.vocab, self.labels)
+        yield
 
     def add_rules(self, rules: str | Path) -> None:
         """Add rules, as text or from a file. A string on one line is a file's name."""
