@@ -17,16 +17,13 @@ STEPS = {
     "Sudachi": [(Analyser, "morphemes")],
     "folding and the segmenter": [(HeadFinalTokenizer, "cut")],
     "word types, looked up or new": [(TypeCache, "numbers")],
-    "making Docs": [(HeadFinalTokenizer, "make_docs")],
-    "reading Docs, and layout": [(HeadFinalParser, "read")],
     "the network": [(Model, "predict")],
-    "grouping, grammar and search": [
+    "layout, grouping, grammar and search": [
         *((Analysis, name) for name in ("__init__", "group", "attach", "label")),
-        (HeadFinalParser, "predict"),
+        (HeadFinalParser, "parse_tokens"),
     ],
-    "writing trees into Docs": [(HeadFinalParser, "set_annotations")],
 }
-REST = "the rest"
+REST = "making Docs"
 
 
 @contextmanager

@@ -31,15 +31,16 @@ def load(
     (`vocab`, `disable`, `enable`, `exclude`) are those of `spacy.load`.
     """
     from spacy import util
+    from spacy.lang.ja import Japanese
 
     from . import registry  # noqa: F401
-    from .pipeline.language import BatchingJapanese
 
     settings = util.Config(
         {
             "nlp": {
                 "lang": "ja",
                 "pipeline": ["headfinal_parser"],
+                "after_creation": {"@callbacks": "headfinal.Batching.v1"},
                 "tokenizer": {
                     "@tokenizers": "headfinal.Tokenizer.v1",
                     "hard_wrapped": hard_wrapped,
@@ -56,7 +57,7 @@ def load(
     )
     overrides = util.dot_to_dict(util.dict_to_dot(config or {}))
     meta = {"name": "headfinal", "version": __version__, "license": "CC BY-SA 4.0"}
-    return BatchingJapanese.from_config(settings.merge(overrides), meta=meta, **options)
+    return Japanese.from_config(settings.merge(overrides), meta=meta, **options)
 
 
 def arcs(doc: "Doc") -> list["Arc"]:

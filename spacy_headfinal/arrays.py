@@ -13,14 +13,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 YES, UNDECIDED, NO = 1, 0, -1
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, *, exact: bool = True) -> Function:
     """Compile with Numba at the first call, and keep the machine code on disk where possible."""
     import numba
 
+    options: Any = {"error_model": "numpy", "fastmath": not exact and {"contract", "reassoc"}}
     try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # neither the package folder nor the user's cache folder is writable
-        return cast(Function, numba.njit(error_model="numpy")(function))
+        return cast(Function, numba.njit(**options)(function))
+
+
+def vectorised(function: Function) -> Function:
+    """As `compiled`, but free to round sums and products as vector instructions do."""
+    return compiled(function, exact=False)
 
 
 def offsets(lengths: Sequence[int] | Array) -> Array:

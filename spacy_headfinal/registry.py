@@ -213,6 +213,13 @@ def make_mixture(
     return lambda nlp: chain.from_iterable(corpus(nlp) for corpus in corpora)
 
 
+@registry.callbacks("headfinal.Batching.v1")
+def make_batching() -> Callable[[Language], Language]:
+    from .pipeline.language import enable_batching
+
+    return enable_batching
+
+
 @registry.callbacks("headfinal.EconomiseEncoder.v1")
 def make_economiser() -> Callable[..., None]:
     from .models.encoders import economise

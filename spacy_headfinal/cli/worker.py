@@ -4,7 +4,7 @@ import argparse
 import gc
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..files import InputError
 from .common import load_pipeline
@@ -100,19 +100,13 @@ class Worker:
     def _parse_directly(self, chunk: list[Text]) -> "tuple[View, Overruled] | None":
         """Without Docs, which cost as much as the parse, unless something needs them."""
         from ..formats.view import View
-        from ..models.classifier import reads_docs
-        from ..pipeline.parser import HeadFinalParser
-        from ..pipeline.tokenizer import HeadFinalTokenizer
+        from ..pipeline.language import first_parser
 
-        tokenizer, pipes = self.nlp.tokenizer, [pipe for _, pipe in self.nlp.pipeline]
-        parser = pipes[0] if len(pipes) == 1 else None
-        if (
-            type(tokenizer) is not HeadFinalTokenizer
-            or type(parser) is not HeadFinalParser
-            or reads_docs(parser.model)
-            or any(text.words is not None for text in chunk)
-        ):
+        first = first_parser(self.nlp) if len(self.nlp.pipeline) == 1 else None
+        if first is None or any(text.words is not None for text in chunk):
             return None
+        tokenizer: Any = self.nlp.tokenizer
+        parser = first.parser
         tokens = tokenizer.cut(text.text for text in chunk)
         trees, kinds = parser.parse_tokens(
             tokens, are_sentences=self.arguments.one_sentence_per_line

@@ -49,7 +49,7 @@ _SEPARATOR = "\ud800"
 
 
 def unpack_entry(packed: str) -> Entry:
-    return Entry._make(packed.split(_SEPARATOR))
+    return tuple.__new__(Entry, packed.split(_SEPARATOR))
 
 
 @cache
@@ -181,13 +181,14 @@ class Analyser:
         """`entry_of` is asked about each new word, with its place among the spans and its text."""
 
         def describe(new: Array) -> Sequence[Any]:
-            traits, entries = [], []
+            traits: list[int] = []
+            entries = []
             for place, start, end in zip(new.tolist(), starts[new].tolist(), ends[new].tolist()):
                 surface = text[start:end]
                 entry = entry_of(place, surface)
-                traits.append(self._traits(surface, entry))
+                traits += self._traits(surface, entry)
                 entries.append(_SEPARATOR.join(entry))
-            return traits, entries, list(map(hash, entries))
+            return np.array(traits).reshape(len(new), -1), entries, list(map(hash, entries))
 
         return self.words.numbers(keys, describe)
 
@@ -198,12 +199,14 @@ class Analyser:
 
     def _compound_seams(self, surface: str) -> int:
         """Bit k is set if the dictionary holds both sides of a cut at offset k."""
-        lookup, out = self._lookup, self._found
-        return sum(
-            1 << k
-            for k in range(1, len(surface))
-            if lookup(surface[:k], out=out) and lookup(surface[k:], out=out)
-        )
+        lookup, out, seams = self._lookup, self._found, 0
+        for k in range(1, len(surface)):
+            left, right = surface[:k], surface[k:]
+            # The longer side is the likelier to be missing.
+            longer, shorter = (left, right) if len(left) > len(right) else (right, left)
+            if lookup(longer, out=out) and lookup(shorter, out=out):
+                seams |= 1 << k
+        return seams
 
     def recut(self, word: str, last_morpheme: int) -> Entry:
         """The entry of a word that is not one of Sudachi's morphemes in its context.

@@ -69,7 +69,7 @@ def describe(word: Word) -> tuple[int, Word]:
         if kind & kinds.FUNCTION:
             kind |= kinds.CASE if text in _CASE_PARTICLES else 0
             kind |= kinds.TOPIC if text == "は" else 0
-        return kind, Word(text, lemma, norm, tag, form)
+        return kind, word if text is word.text else Word(text, lemma, norm, tag, form)
     return _describe_other(kind, Word(text, lemma, norm, tag, form), word.text)
 
 

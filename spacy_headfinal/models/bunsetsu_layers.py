@@ -29,9 +29,7 @@ def _encode_bunsetsu(
     (words, arcs), (mix, context, convention) = inputs, model.layers
     ops: Any = model.ops
     width = words.shape[1]
-    keys = words.take(arcs.key_words.ravel(), axis=0).reshape(-1, 3 * width)
-    means = kernels.means(ops, words, arcs.sizes)
-    X, back_mix = mix(ops.xp.concatenate((keys, means), axis=1), is_train)
+    X, back_mix = mix(kernels.summarise(ops, words, arcs.key_words, arcs.sizes), is_train)
     shift, back_convention = convention(arcs.conventions, is_train)
     X += shift
     Y, back_context = context((X, arcs.lengths), is_train)
@@ -73,22 +71,17 @@ def _score_arcs(
     dependents, back_dependents = as_dependent(bunsetsu, is_train)
     heads, back_heads = as_head(bunsetsu, is_train)
     hidden, back_between = between(arcs.features, is_train)
-    half = hidden.shape[1]
-    left, right = dependents.take(arcs.dependents, axis=0), heads.take(arcs.heads, axis=0)
-    hidden += left[:, half:] * right[:, half:]
-    hidden += left[:, :half]
-    hidden += right[:, :half]
-    xp.maximum(hidden, 0, out=hidden)
+    kernels.add_pairs(hidden, dependents, heads, arcs.dependents, arcs.heads)
     scores, back_output = output(hidden, is_train)
 
     def backprop(d_scores: Tensor) -> Tensor:
         d_hidden = back_output(d_scores[:, None]) * (hidden > 0)
         back_between(d_hidden)
         d_dependents, d_heads = xp.zeros_like(dependents), xp.zeros_like(heads)
-        add_rows(
-            model, d_dependents, arcs.dependents, xp.hstack((d_hidden, d_hidden * right[:, half:]))
-        )
-        add_rows(model, d_heads, arcs.heads, xp.hstack((d_hidden, d_hidden * left[:, half:])))
+        half = hidden.shape[1]
+        left, right = dependents[arcs.dependents, half:], heads[arcs.heads, half:]
+        add_rows(model, d_dependents, arcs.dependents, xp.hstack((d_hidden, d_hidden * right)))
+        add_rows(model, d_heads, arcs.heads, xp.hstack((d_hidden, d_hidden * left)))
         return back_dependents(d_dependents) + back_heads(d_heads)
 
     return scores[:, 0], backprop
@@ -113,21 +106,14 @@ def _score_labels(
     model: Model, inputs: tuple[Tensor, Tensor], is_train: bool
 ) -> tuple[Tensor, Backprop]:
     (bunsetsu, heads), (mix, output) = inputs, model.layers
-    xp: Any = model.ops.xp
-    shares = _SIBLING_SHARE * (heads != xp.arange(len(heads))).astype("float32")[:, None]
-
-    def of_siblings(values: Tensor) -> Tensor:
-        sums = xp.zeros(values.shape, "float32")
-        add_rows(model, sums, heads, values)
-        return sums.take(heads, axis=0) - values
-
-    parts = bunsetsu, bunsetsu.take(heads, axis=0), of_siblings(bunsetsu * shares)
-    hidden, back_mix = mix(xp.concatenate(parts, axis=1), is_train)
+    ops: Any = model.ops
+    hidden, back_mix = mix(kernels.with_relatives(ops, bunsetsu, heads, _SIBLING_SHARE), is_train)
     scores, back_output = output(hidden, is_train)
 
     def backprop(d_scores: Tensor) -> Tensor:
-        d_own, d_head, d_siblings = xp.hsplit(back_mix(back_output(d_scores)), 3)
-        d_bunsetsu = d_own + of_siblings(d_siblings) * shares
+        d_own, d_head, d_siblings = ops.xp.hsplit(back_mix(back_output(d_scores)), 3)
+        has_head = (heads != ops.xp.arange(len(heads)))[:, None]
+        d_bunsetsu = d_own + _SIBLING_SHARE * kernels.sum_others(ops, d_siblings, heads) * has_head
         add_rows(model, d_bunsetsu, heads, d_head)
         return d_bunsetsu
 

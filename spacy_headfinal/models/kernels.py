@@ -3,20 +3,14 @@
 Any other array, such as CuPy's, goes to its own backend.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, compiled
+from ..arrays import Array, compiled, vectorised
 
-
-def add_bias(X: Any, bias: Any, *, relu: bool) -> None:
-    if type(X) is np.ndarray:
-        _add_bias(X, bias, relu)
-    else:
-        X += bias
-        if relu:
-            X.clip(0, None, out=X)
+_EPSILON = 1e-6
 
 
 def sum_rows(ops: Any, table: Any, rows: Any) -> Any:
@@ -43,9 +37,45 @@ def neighbours(ops: Any, X: Any, lengths: Any) -> Any:
     return ops.seq2col(X, 1, lengths=lengths)
 
 
-def means(ops: Any, X: Any, lengths: Any) -> Any:
-    """Of each sequence of rows."""
-    return _means(X, lengths) if type(X) is np.ndarray else ops.reduce_mean(X, lengths)
+def summarise(ops: Any, X: Any, keys: Any, lengths: Any) -> Any:
+    """For each sequence of rows: those that `keys` names, side by side, and then the mean."""
+    if type(X) is np.ndarray:
+        return _summarise(X, keys, lengths)
+    return ops.xp.hstack((X[keys].reshape(len(keys), -1), ops.reduce_mean(X, lengths)))
+
+
+def sum_others(ops: Any, X: Any, groups: Any) -> Any:
+    """For each row, the sum of the other rows in its group. A row's number names a group."""
+    sums = ops.xp.zeros(X.shape, "float32")
+    add_to_rows(ops, sums, groups[:, None], X)
+    return sums[groups] - X
+
+
+def with_relatives(ops: Any, X: Any, heads: Any, share: float) -> Any:
+    """Each row, its head's, and a share of the sum of that head's other dependents'."""
+    if type(X) is np.ndarray:
+        return _with_relatives(X, heads, np.float32(share))
+    has_head = (heads != ops.xp.arange(len(heads)))[:, None]
+    return ops.xp.hstack((X, X[heads], share * sum_others(ops, X * has_head, heads)))
+
+
+def normalise(X: Any) -> Any:
+    """Scale each row, in place, to a root mean square of one. Returns the (rows, 1) factors."""
+    if type(X) is np.ndarray:
+        return _normalise(X)
+    scales = ((X * X).mean(axis=1, keepdims=True) + _EPSILON) ** -0.5
+    X *= scales
+    return scales
+
+
+def add_pairs(X: Any, lefts: Any, rights: Any, left_rows: Any, right_rows: Any) -> None:
+    """Add each pair's first halves and the product of its second halves to X, and rectify."""
+    if type(X) is np.ndarray:
+        _add_pairs(X, lefts, rights, left_rows, right_rows)
+    else:
+        left, right, half = lefts[left_rows], rights[right_rows], X.shape[1]
+        X += left[:, half:] * right[:, half:] + left[:, :half] + right[:, :half]
+        X.clip(0, None, out=X)
 
 
 @compiled
@@ -68,25 +98,62 @@ def _neighbours(X: Array, lengths: Array) -> Array:
 
 
 @compiled
-def _means(X: Array, lengths: Array) -> Array:
-    result = np.zeros((len(lengths), X.shape[1]), np.float32)
-    row = 0
+def _summarise(X: Array, keys: Array, lengths: Array) -> Array:
+    width, n_keys = X.shape[1], keys.shape[1]
+    result = np.zeros((len(lengths), n_keys + 1, width), np.float32)
+    start = 0
     for sequence in range(len(lengths)):
+        for place in range(n_keys):
+            row = keys[sequence, place]
+            for column in range(width):
+                result[sequence, place, column] = X[row, column]
         share = np.float32(1 / lengths[sequence])
-        for _ in range(lengths[sequence]):
-            for column in range(X.shape[1]):
-                result[sequence, column] += share * X[row, column]
-            row += 1
-    return result
+        for row in range(start, start + lengths[sequence]):
+            for column in range(width):
+                result[sequence, n_keys, column] += share * X[row, column]
+        start += lengths[sequence]
+    return result.reshape(len(lengths), (n_keys + 1) * width)
 
 
 @compiled
-def _add_bias(X: Array, bias: Array, relu: bool) -> None:
-    floor = np.float32(0 if relu else -np.inf)
+def _with_relatives(X: Array, heads: Array, share: np.float32) -> Array:
+    size, width = X.shape
+    sums, result = np.zeros((size, width), np.float32), np.empty((size, 3, width), np.float32)
+    for row in range(size):
+        head = heads[row]
+        for column in range(width if head != row else 0):
+            sums[head, column] += X[row, column]
+    for row in range(size):
+        head = heads[row]
+        own = np.float32(head != row)
+        for column in range(width):
+            result[row, 0, column], result[row, 1, column] = X[row, column], X[head, column]
+            result[row, 2, column] = share * (sums[head, column] - own * X[row, column])
+    return result.reshape(size, 3 * width)
+
+
+@vectorised
+def _normalise(X: Array) -> Array:
+    scales = np.empty((len(X), 1), np.float32)
     for row in range(len(X)):
-        for column in range(len(bias)):
-            value = X[row, column] + bias[column]
-            X[row, column] = floor if value < floor else value
+        total = np.float32(0)
+        for column in range(X.shape[1]):
+            total += X[row, column] * X[row, column]
+        scales[row, 0] = scale = np.float32(1 / math.sqrt(total / X.shape[1] + _EPSILON))
+        for column in range(X.shape[1]):
+            X[row, column] *= scale
+    return scales
+
+
+@compiled
+def _add_pairs(X: Array, lefts: Array, rights: Array, left_rows: Array, right_rows: Array) -> None:
+    width = np.uint64(X.shape[1])
+    for pair in range(len(X)):
+        left, right = lefts[left_rows[pair]], rights[right_rows[pair]]
+        for column in range(width):
+            value = X[pair, column] + left[width + column] * right[width + column]
+            value += left[column] + right[column]
+            X[pair, column] = 0 if value < 0 else value
 
 
 @compiled

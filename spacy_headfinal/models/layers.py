@@ -1,7 +1,7 @@
 """Small Thinc layers. They use only what NumpyOps and CupyOps share.
 
-Matrix products go through `@`, as NumPy's BLAS is about twice as fast as Thinc's default. Sizes
-that depend on the training data are not Thinc dims, so loading can replace any weights.
+Matrix products avoid Thinc's own, which is about half as fast as NumPy's. Sizes that
+depend on the training data are not Thinc dims, so loading can replace any weights.
 """
 
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from typing import Any
 from thinc.api import Model, glorot_uniform_init, uniform_init
 
 from . import kernels
+from .products import affine
 
 Tensor = Any  # a NumPy or CuPy array
 Backprop = Callable[[Any], Any]
@@ -40,8 +41,7 @@ def _no_backprop(dY: Tensor) -> Tensor:
 
 def _dense(model: Model, X: Tensor, is_train: bool) -> tuple[Tensor, Backprop]:
     W = model.get_param("W")
-    Y = X @ W
-    kernels.add_bias(Y, model.get_param("b"), relu=model.attrs["relu"])
+    Y = affine(X, W, model.get_param("b"), relu=model.attrs["relu"])
     if not is_train:
         return Y, _no_backprop
     mask = dropout_mask(model, Y.shape, is_train)
@@ -88,11 +88,9 @@ def add_rows(model: Model, target: Tensor, rows: Tensor, values: Tensor) -> None
     kernels.add_to_rows(model.ops, target, rows[:, None], values)
 
 
-def normalise(model: Model, X: Tensor) -> tuple[Tensor, Backprop]:
+def normalise(X: Tensor) -> tuple[Tensor, Backprop]:
     """Scale each row, in place, to a root mean square of one."""
-    xp, width = model.ops.xp, X.shape[1]
-    scale = ((xp.einsum("ij,ij->i", X, X) / width + 1e-6) ** -0.5)[:, None]
-    X *= scale
+    scale = kernels.normalise(X)
 
     def backprop(dY: Tensor) -> Tensor:
         return (dY - X * (dY * X).mean(axis=1, keepdims=True)) * scale

@@ -53,7 +53,7 @@ def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tenso
         added, callback = extra(words, is_train)
         X += added
         callbacks.append(callback)
-    X, back_normalise = normalise(model, X)
+    X, back_normalise = normalise(X)
     mask = dropout_mask(model, X.shape, is_train)
     Y, back_context = context(
         (X if mask is None else X * mask, ops.asarray(words.lengths)), is_train

@@ -7,12 +7,11 @@ from ..ja.words import CONJUNCT_FEATURES, N_LEXICAL_FEATURES
 from ..models.inputs import ArcInput, WordInput
 from ..trees.arcs import describe_arcs
 from ..trees.beam import beam_heads
-from ..trees.grouping import choose_roles
+from ..trees.grouping import choose_labels, choose_roles, key_words, lengths
 from ..trees.search import best_heads, marginals
 from .batch import Window
 from .choices import Choices
 from .fixed_arcs import FixedArcs
-from .labels import N_START_SCORES
 from .settings import Settings
 from .weights import Inventory
 
@@ -35,7 +34,7 @@ class Analysis:
             window.kinds,
             N_LEXICAL_FEATURES,
             vectors,
-            _lengths(window.block_bounds),
+            lengths(window.block_bounds),
             *window.docs_and_tokens(),
         )
 
@@ -54,15 +53,11 @@ class Analysis:
             self.words.rows[:, CONJUNCT_FEATURES].take(self.head_words, axis=0),
             self.words.vectors.take(self.head_words, axis=0),
         )
-        key_words = np.empty((len(endings), 3), np.int32)
-        key_words[:, 0] = self.head_words
-        key_words[:, 1] = groups.endings
-        key_words[:, 2] = groups.bounds[1:] - 1
         return ArcInput(
-            key_words,
-            _lengths(groups.bounds),
+            key_words(groups.bounds, self.head_words, groups.endings),
+            lengths(groups.bounds),
             self.conventions(),
-            _lengths(groups.piece_bounds),
+            lengths(groups.piece_bounds),
             *arcs,
         )
 
@@ -71,10 +66,9 @@ class Analysis:
 
     def read_word_scores(self, scores: Array) -> None:
         window, labels = self.window, self.labels
-        start_scores = np.ascontiguousarray(scores[:, :N_START_SCORES])
-        groups = window.form_groups(start_scores)
-        while self.fixed_arcs and self.fixed_arcs.add_boundary(start_scores[:, 0]):
-            groups = window.form_groups(start_scores)
+        groups = window.form_groups(scores)
+        while self.fixed_arcs and self.fixed_arcs.add_boundary(scores[:, 0]):
+            groups = window.form_groups(scores)
         role_scores = np.ascontiguousarray(scores[:, labels.role_columns])
         self.roles, self.head_words = choose_roles(
             window.kinds, window.is_bound, groups.bounds, role_scores, labels.allowed_roles
@@ -97,10 +91,16 @@ class Analysis:
         return self.heads
 
     def label(self, label_scores: Array) -> None:
-        ends_in_head = self.head_words == self.window.groups.bounds[1:] - 1
-        rows = ends_in_head * (1 + self.window.is_bound[self.head_words])
-        penalties = self.labels.arc_penalties.take(rows, axis=0)
-        self.arc_ids = self.labels.arc_ids[(label_scores + penalties).argmax(axis=1)]
+        window, labels = self.window, self.labels
+        self.arc_ids = labels.arc_ids[
+            choose_labels(
+                window.is_bound,
+                window.groups.bounds,
+                self.head_words,
+                label_scores,
+                labels.allowed_arcs,
+            )
+        ]
 
     def arc_probabilities(self) -> Array:
         """For each arc, the total probability of the trees that hold it."""
@@ -112,7 +112,3 @@ class Analysis:
         distances = self.heads - np.arange(len(self.heads))
         arcs = np.where(distances, self.window.groups.arc_bounds[:-1] + distances - 1, -1)
         return np.append(values, -1)[arcs]
-
-
-def _lengths(bounds: Array) -> Array:
-    return (bounds[1:] - bounds[:-1]).astype(np.int32)

@@ -46,12 +46,10 @@ class Batch:
         self.matcher = lexicon.matcher
         self.words = words = words or lexicon.read(docs)
         self.given = read_given(docs, words.doc_bounds, words.sentence_starts)
-        quotes = words.unsettled_quotes()
         line_end = PARAGRAPH_BREAK if hard_wrapped else LINE_BREAK
         self.layout = lay_out(words.kinds, words.sentence_starts, self.given.starts, line_end)
         self.is_bound = bound_words(words.kinds)
-        if len(quotes):
-            words.settle_quotes(quotes)
+        words.settle_quotes()
 
 
 class Window:

@@ -23,7 +23,7 @@ class _Grouping(Analysis):
         self.read_word_scores(word_scores)
         arc_bounds = self.window.groups.arc_bounds
         self.heads = np.arange(len(self.head_words)) + (arc_bounds[1:] > arc_bounds[:-1])
-        self.arc_ids = string_ids([UNSPECIFIED_RELATION])
+        self.arc_ids = string_ids([UNSPECIFIED_RELATION]).repeat(len(self.heads))
 
 
 class BunsetsuGrouper(HeadFinalParser):

@@ -14,7 +14,15 @@ from ..trees.from_words import (
     GLUED_RELATIONS,
     UNSPECIFIED_RELATION,
 )
-from ..trees.grouping import AFTER_HEAD, BEFORE_HEAD, BOUND_BEFORE_HEAD, HEAD_ROLE, MARK_AFTER_HEAD
+from ..trees.grouping import (
+    AFTER_HEAD,
+    BEFORE_HEAD,
+    BOUND_BEFORE_HEAD,
+    ENDS_IN_BOUND_HEAD,
+    ENDS_IN_HEAD,
+    HEAD_ROLE,
+    MARK_AFTER_HEAD,
+)
 
 ROOT = "ROOT"
 # Written by rule: to the root, to asides, to whitespace and list markers.
@@ -92,12 +100,11 @@ class Labels:
         return allowed
 
     @cached_property
-    def arc_penalties(self) -> Array:
-        """Rules out the labels that would dissolve a bunsetsu into its head's.
-
-        Row 1 is for a bunsetsu that ends in its head word, and row 2 if that word is bound.
-        """
-        penalties = np.zeros((3, len(self.arcs)), np.float32)
-        penalties[1:, [label in GLUED_RELATIONS for label in self.arcs]] = -np.inf
-        penalties[2, [label in BOUND_RELATIONS for label in self.arcs]] = -np.inf
-        return penalties
+    def allowed_arcs(self) -> Array:
+        """Rules out the labels that would dissolve a bunsetsu into its head's."""
+        allowed = np.ones((3, len(self.arcs)), np.bool_)
+        allowed[ENDS_IN_HEAD] = [label not in GLUED_RELATIONS for label in self.arcs]
+        allowed[ENDS_IN_BOUND_HEAD] = [
+            label not in GLUED_RELATIONS + BOUND_RELATIONS for label in self.arcs
+        ]
+        return allowed

@@ -1,37 +1,96 @@
-"""The class of the bundled pipeline."""
+"""A pipeline class that gives the same Docs as spaCy's, faster.
+
+spaCy tokenizes one text at a time, and has each component read the Docs anew. Here a batch is cut
+and parsed as arrays, and each Doc is made as it is handed on, which spares the garbage collector.
+"""
 
 from collections.abc import Iterable, Iterator
-from itertools import tee
-from operator import itemgetter, length_hint
-from typing import Any
+from itertools import groupby, tee
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from spacy.lang.ja import Japanese
+from spacy.language import Language
+from spacy.tokens import Doc
 
 from .batch import in_batches
+from .parser import HeadFinalParser, Prediction
 from .tokenizer import HeadFinalTokenizer
 
-_CHARACTERS_IN_BATCH = 10_000
+_CHARACTERS_IN_BATCH = {"cpu": 32_000, "gpu": 600_000}
+
+
+class FirstParser(NamedTuple):
+    name: str
+    parser: HeadFinalParser
+
+
+def first_parser(nlp: Language, disable: Iterable[str] = ()) -> FirstParser | None:
+    """The component that runs first, if it can take the tokenizer's words without a Doc."""
+    name, pipe = next((item for item in nlp.pipeline if item[0] not in disable), ("", None))
+    if type(nlp.tokenizer) is HeadFinalTokenizer and type(pipe) is HeadFinalParser:
+        return None if pipe.reads_docs else FirstParser(name, pipe)
+    return None
 
 
 class BatchingJapanese(Japanese):
-    """spaCy tokenizes one text at a time, even in `pipe`. This gives the same Docs, faster."""
+    tokenizer: Any
+
+    def __call__(self, text: Any, *, disable: Iterable[str] = (), **options: Any) -> Doc:
+        first = None if options else first_parser(self, disable)
+        if first and self._is_plain(text) and (docs := self._parse([text], first.parser)):
+            (text,), disable = docs, [*disable, first.name]
+        return super().__call__(text, disable=disable, **options)
 
     def pipe(self, texts: Iterable[Any], **options: Any) -> Iterator[Any]:
-        if isinstance(self.tokenizer, HeadFinalTokenizer) and options.get("n_process", 1) == 1:
-            size = options.get("batch_size") or self.batch_size
+        if type(self.tokenizer) is HeadFinalTokenizer and options.get("n_process", 1) == 1:
+            size, disable = options.get("batch_size") or self.batch_size, options.get("disable", ())
+            first = None if options.get("component_cfg") else first_parser(self, disable)
+            if first:
+                options["disable"] = [*disable, first.name]
             if options.get("as_tuples"):
                 pairs, again = tee(texts)
-                docs = self._tokenize(map(itemgetter(0), pairs), size)
+                docs = self._begin(map(itemgetter(0), pairs), size, first)
                 texts = zip(docs, map(itemgetter(1), again))
             else:
-                texts = self._tokenize(texts, size)
-        return super().pipe(texts, **options)
+                texts = self._begin(texts, size, first)
+        yield from super().pipe(texts, **options)
 
-    def _tokenize(self, texts: Iterable[Any], batch_size: int) -> Iterator[Any]:
-        """Docs, and anything that spaCy will refuse, go on as they are."""
-        tokenizer: Any = self.tokenizer
-        for batch in in_batches(texts, batch_size, _CHARACTERS_IN_BATCH, length_hint):
-            if all(isinstance(text, str) and len(text) <= self.max_length for text in batch):
-                yield from tokenizer.make_docs(batch)
-            else:
-                yield from batch
+    def _is_plain(self, text: Any) -> bool:
+        return isinstance(text, str) and len(text) <= self.max_length
+
+    def _begin(self, texts: Iterable[Any], size: int, first: FirstParser | None) -> Iterator[Any]:
+        """Run the tokenizer and `first`. Docs, and what spaCy will refuse, go the usual way."""
+
+        def as_usual(items: Iterable[Any]) -> Iterable[Any]:
+            if first is None:
+                return items
+            return first.parser.pipe(map(self._ensure_doc, items), batch_size=size)
+
+        enough = _CHARACTERS_IN_BATCH[first.parser.model.ops.device_type if first else "cpu"]
+        for is_plain, run in groupby(texts, self._is_plain):
+            if not is_plain:
+                yield from as_usual(run)
+                continue
+            for batch in in_batches(run, size, enough, len):
+                if first is None:
+                    yield from self.tokenizer.make_docs(self.tokenizer.cut(batch))
+                else:
+                    yield from self._parse(batch, first.parser) or as_usual(batch)
+
+    def _parse(self, texts: list[str], parser: HeadFinalParser) -> Iterator[Doc] | None:
+        """None after an error, which the usual way will bring to spaCy's error handler."""
+        tokens = self.tokenizer.cut(texts)
+        try:
+            trees, _ = parser.parse_tokens(tokens, are_sentences=False)
+        except Exception:
+            return None
+        prediction = Prediction(tokens.doc_bounds.tolist(), trees, {})
+        return parser.annotate(self.tokenizer.make_docs(tokens), prediction)
+
+
+def enable_batching(nlp: Language) -> Language:
+    """spaCy takes a saved pipeline's class from its language, so a callback must change it."""
+    if type(nlp) is Japanese:
+        nlp.__class__ = BatchingJapanese
+    return nlp

@@ -1,8 +1,7 @@
 """Reads words into arrays, working out what it needs once for each word type."""
 
 import threading
-from collections.abc import Mapping, Sequence
-from itertools import repeat
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import NO, UNDECIDED, YES, Array, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, compiled, offsets
 from ..cache import TypeCache
 from ..grammar.matcher import Matcher
 from ..ja import words as japanese
@@ -27,6 +26,7 @@ _MIXERS = np.array(
     np.uint64,
 )
 _OPENING_QUOTE, _CLOSING_QUOTE = range(2)
+_UNKNOWN_ROWS = (0,) * japanese.N_ALL_FEATURES
 _KIND, _VECTOR, _FEATURES = 0, 1, slice(2, 2 + japanese.N_FEATURES)
 
 
@@ -41,13 +41,9 @@ class Words(NamedTuple):
     table: Array
     pattern_bits: Array
 
-    def settle_quotes(self, unsettled: Array) -> None:
-        """Read each mark at the `unsettled` positions as the opener or closer it proved to be."""
-        is_opener = self.kinds[unsettled] & OPENER
-        self.types[unsettled] = np.where(is_opener, _OPENING_QUOTE, _CLOSING_QUOTE)
-
-    def unsettled_quotes(self) -> Array:
-        return (self.kinds & (OPENER | CLOSER) == OPENER | CLOSER).nonzero()[0]
+    def settle_quotes(self) -> None:
+        """Read each mark that can both open and close as the one that `kinds` now says it is."""
+        _settle_quotes(self.table, self.types, self.kinds)
 
     def embedding_rows(self, types: Array) -> tuple[Array, Array, Array]:
         """The rows of each type's usual features, of its further ones, and of its word vector."""
@@ -80,7 +76,7 @@ class Lexicon:
             # A component that was sourced from another pipeline has another Vocab than its Docs.
             owners = doc_bounds.searchsorted(new, "right").tolist()
             rows = zip(attrs[new].tolist(), owners)
-            return self._rows([read_word(row, docs[n - 1].vocab.strings) for row, n in rows])
+            return self._rows(read_word(row, docs[n - 1].vocab.strings) for row, n in rows)
 
         with self._lock:
             self._types.trim()
@@ -89,7 +85,7 @@ class Lexicon:
             if len(untagged):
                 self._tag_missing(attrs, untagged, docs, doc_bounds, tagged)
                 types = self._types.numbers(attrs @ _MIXERS, describe)
-            spaces, sentence_starts = attrs[:, -1].view(np.int64), attrs[:, -2].astype(np.int8)
+            spaces, sentence_starts = attrs[:, -1] != 0, attrs[:, -2].astype(np.int8)
             return self._words(doc_bounds, types, spaces, sentence_starts, tagged)
 
     def read_tokens(self, tokens: Tokens, *, are_sentences: bool) -> Words:
@@ -97,10 +93,8 @@ class Lexicon:
 
         def describe(new: Array) -> tuple[Array, Array]:
             return self._rows(
-                [
-                    japanese.Word(text, lemma, norm, tag, inflection.partition(";")[2])
-                    for text, (tag, inflection, lemma, norm, _) in tokens.describe(new)
-                ]
+                japanese.Word(text, lemma, norm, tag, inflection.partition(";")[2])
+                for text, (tag, inflection, lemma, norm, _) in tokens.describe(new)
             )
 
         sentence_starts = np.full(len(tokens.keys), NO if are_sentences else UNDECIDED, np.int8)
@@ -118,8 +112,7 @@ class Lexicon:
         tagged: dict[int, Array],
     ) -> Words:
         table, pattern_bits = self._types.columns
-        kinds = table[types, _KIND] | spaces * np.int64(SPACED)
-        sentence_starts[doc_bounds[doc_bounds < len(kinds)]] = YES
+        kinds = _read_kinds(table, types, spaces, doc_bounds, sentence_starts)
         return Words(doc_bounds, types, kinds, sentence_starts, tagged, table, pattern_bits)
 
     def _tag_missing(
@@ -137,19 +130,40 @@ class Lexicon:
             found[doc_bounds[number] : doc_bounds[number + 1]] = tagged[number]
         attrs[untagged, 1:_N_TYPE_ATTRS] = found[untagged]
 
-    def _rows(self, words: list[japanese.Word]) -> tuple[Array, Array]:
-        described = [japanese.describe(word) for word in words]
-        row_of = self._feature_rows.get
-        rows = np.array(
-            [
-                (kind, 0, *map(row_of, japanese.features(kind, word), repeat(0)))
-                for kind, word in described
-            ],
-            np.int32,
-        )
-        rows[:, _VECTOR] = self._vectors.find([get_string_id(word.norm) for _, word in described])
-        bits = b"".join([self.matcher.match_word(*word) for _, word in described])
-        return rows, np.frombuffer(bits, np.uint8).reshape(len(words), -1)
+    def _rows(self, words: Iterable[japanese.Word]) -> tuple[Array, Array]:
+        """Word by word into flat lists, which leaves the garbage collector nothing to count."""
+        values: list[int] = []
+        norms, bits = [], []
+        row_of, match_word = self._feature_rows.get, self.matcher.match_word
+        for kind, word in map(japanese.describe, words):
+            values += kind, 0
+            values += map(row_of, japanese.features(kind, word), _UNKNOWN_ROWS)
+            norms.append(get_string_id(word.norm))
+            bits.append(match_word(*word))
+        rows = np.array(values, np.int32).reshape(len(bits), -1)
+        rows[:, _VECTOR] = self._vectors.find(norms)
+        return rows, np.frombuffer(b"".join(bits), np.uint8).reshape(len(bits), -1)
+
+
+@compiled
+def _read_kinds(
+    table: Array, types: Array, spaces: Array, doc_bounds: Array, sentence_starts: Array
+) -> Array:
+    """Also has each Doc start a sentence."""
+    kinds = np.empty(len(types), np.int64)
+    for word in range(len(types)):
+        kinds[word] = table[types[word], _KIND] | spaces[word] * SPACED
+    for start in doc_bounds:
+        if start < len(types):
+            sentence_starts[start] = YES
+    return kinds
+
+
+@compiled
+def _settle_quotes(table: Array, types: Array, kinds: Array) -> None:
+    for word in range(len(types)):
+        if table[types[word], _KIND] & (OPENER | CLOSER) == OPENER | CLOSER:
+            types[word] = _OPENING_QUOTE if kinds[word] & OPENER else _CLOSING_QUOTE
 
 
 def read_word(hashes: Sequence[int], strings: StringStore) -> japanese.Word:

@@ -1,7 +1,7 @@
 """The `headfinal_parser` component."""
 
 import threading
-from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +19,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from .. import ja, stored
 from ..arrays import Array
 from ..files import write_bytes
-from ..models.classifier import is_local
+from ..models.classifier import is_local, reads_docs
 from . import notes, weights
 from .analysis import Analysis
 from .batch import Batch, Window, in_batches
@@ -72,6 +72,7 @@ class HeadFinalParser(TrainablePipe):
         self.settings = settings
         self.scorer = scorer
         self.cfg: dict[str, Any] = {}
+        self.reads_docs = reads_docs(model)
         # On the Vocab, so that Docs rebuilt from bytes (as with n_process) have them too.
         vocab.get_noun_chunks = noun_chunks
         self._lock = threading.Lock()
@@ -150,8 +151,11 @@ class HeadFinalParser(TrainablePipe):
         return gather_trees(batch, self.analyse(batch), with_probabilities=wanted)
 
     def set_annotations(self, docs: Iterable[Doc], prediction: Prediction) -> None:
-        docs = list(docs)
+        deque(self.annotate(docs, prediction), 0)
+
+    def annotate(self, docs: Iterable[Doc], prediction: Prediction) -> Iterator[Doc]:
         bounds, trees, tagged = prediction
+        overruled = deque(sorted(trees.overruled.items()))
         columns = np.empty((len(trees.heads), 3), np.uint64)
         columns[:, 0] = (trees.heads - np.arange(len(columns))).view(np.uint64)
         columns[:, 1], columns[:, 2] = trees.deps, trees.pos
@@ -171,9 +175,10 @@ class HeadFinalParser(TrainablePipe):
                 notes.clear_notes(doc)
             if trees.probabilities is not None:
                 notes.write_probabilities(doc, trees.probabilities[words])
-        for word, rule in trees.overruled.items():
-            number = bisect_right(bounds, word) - 1
-            docs[number][word - bounds[number]]._.overruled_rule = rule
+            while overruled and overruled[0][0] < words.stop:
+                word, rule = overruled.popleft()
+                doc[word - words.start]._.overruled_rule = rule
+            yield doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in in_batches(

@@ -1,5 +1,6 @@
 """The spaCy tokenizer: the pointwise segmenter, stacked on Sudachi."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.scorer import Scorer
-from spacy.tokens import Doc
+from spacy.tokens import Doc, MorphAnalysis, Token
 from spacy.training import Example
 from spacy.vocab import Vocab
 
@@ -29,7 +30,8 @@ WORDS_FILE = "words"
 FORMAT_VERSION = 1
 # Of a wrong gap, against the size of the change in the weights.
 _COST = 0.1
-_HASH_COLUMNS = np.uint64, (np.uint64, (len(TAGGED_ATTRS),))  # ORTH, and the rest
+_PLAIN = TAGGED_ATTRS[:-1]  # all but MORPH
+_HASH_COLUMNS = np.uint64, (np.uint64, (len(_PLAIN),)), object  # ORTH, those, and the morphology
 
 
 class HeadFinalTokenizer:
@@ -50,7 +52,8 @@ class HeadFinalTokenizer:
         return self._segmenter
 
     def __call__(self, text: str) -> Doc:
-        return self.make_docs([text])[0]
+        (doc,) = self.make_docs(self.cut([text]))
+        return doc
 
     def cut(self, texts: Iterable[str]) -> Tokens:
         given = Texts.join(list(map(characters.encodable, texts)))
@@ -60,20 +63,26 @@ class HeadFinalTokenizer:
         bounds = tagged.bounds if origins is None else origins[tagged.bounds]
         return Tokens.of(given, bounds, tagged)
 
-    def make_docs(self, texts: Iterable[str]) -> list[Doc]:
-        tokens, vocab = self.cut(texts), self.vocab
+    def make_docs(self, tokens: Tokens) -> Iterator[Doc]:
+        vocab = self.vocab
 
-        def intern(new: Array) -> tuple[list[int], list[tuple[int, ...]]]:
-            words, add = tokens.describe(new), vocab.strings.add
-            return [add(text) for text, _ in words], [intern_entry(e, vocab) for _, e in words]
+        def intern(new: Array) -> tuple[Array, Array, Array]:
+            hashes: list[int] = []
+            morphs = np.empty(len(new), object)
+            for place, (text, entry) in enumerate(tokens.describe(new)):
+                tag, lemma, norm, morph = intern_entry(entry, vocab)
+                hashes += vocab.strings.add(text), tag, lemma, norm
+                morphs[place] = MorphAnalysis.from_id(vocab, morph)
+            table = np.array(hashes, np.uint64).reshape(len(new), -1)
+            return table[:, 0], table[:, 1:], morphs
 
-        orths, attrs = self._hashes.values(tokens.keys, intern)
+        orths, attrs, morphs = self._hashes.values(tokens.keys, intern)
         words, spaces, edges = orths.tolist(), tokens.spaces.tolist(), tokens.doc_bounds.tolist()
-        docs = []
         for start, end in zip(edges, edges[1:]):
             doc = Doc(vocab, words[start:end], spaces[start:end])
-            docs.append(doc.from_array(TAGGED_ATTRS, attrs[start:end]) if end > start else doc)
-        return docs
+            # `from_array` would decode and look up the morphology of each token.
+            deque(map(Token.set_morph, doc, morphs[start:end].tolist()), 0)
+            yield doc.from_array(_PLAIN, attrs[start:end])
 
     def margins(self, texts: Iterable[str]) -> Array:
         """The segmenter's score for a cut at each offset of the texts, laid end to end.

@@ -1,5 +1,6 @@
 """The words of a batch of texts as arrays, from which Docs or output are made."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -36,17 +37,13 @@ class Tokens(NamedTuple):
         )
         return cls(texts, *arrays, tagged.entries)
 
-    def describe(self, tokens: Array) -> list[tuple[str, Entry]]:
+    def describe(self, tokens: Array) -> Iterator[tuple[str, Entry]]:
         """The text and the entry of some tokens."""
         text, entries = self.texts.whole, self.entries
-        return [
-            (text[start:end], _LINE_BREAK if number == _WRAP else unpack_entry(entries[number]))
-            for start, end, number in zip(
-                self.starts[tokens].tolist(),
-                self.ends[tokens].tolist(),
-                self.numbers[tokens].tolist(),
-            )
-        ]
+        for start, end, number in zip(
+            self.starts[tokens].tolist(), self.ends[tokens].tolist(), self.numbers[tokens].tolist()
+        ):
+            yield text[start:end], _LINE_BREAK if number == _WRAP else unpack_entry(entries[number])
 
 
 @compiled

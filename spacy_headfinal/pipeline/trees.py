@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from spacy.strings import get_string_id
 from spacy.symbols import NUM, PUNCT, SPACE, SYM
 from thinc.api import Model
 
-from ..arrays import Array
+from ..arrays import Array, compiled
 from ..kinds import NUMBER, WHITESPACE
 from ..trees import to_words
 from ..trees.from_words import ASIDE_RELATION, UNSPECIFIED_RELATION
@@ -21,9 +20,8 @@ WORDS_AT_ONCE = {"cpu": 2000, "gpu": 200_000}
 # A longer block is read in parts, the same ones on any device and in any batch.
 LONGEST_BLOCK = 2000
 
-_DEP, _FIXED, _PUNCT, _NUMMOD = map(
-    get_string_id, (UNSPECIFIED_RELATION, "fixed", "punct", "nummod")
-)
+_DEP, _FIXED, _NUMMOD = string_ids([UNSPECIFIED_RELATION, "fixed", "nummod"])
+_PUNCT, _SYM = np.uint64(PUNCT), np.uint64(SYM)
 _RELATION_BY_WAY = string_ids(["", ROOT, UNSPECIFIED_RELATION, ASIDE_RELATION, "punct"])
 
 Kind = TypeVar("Kind", bound=Analysis)
@@ -41,25 +39,27 @@ class Trees(NamedTuple):
 
 def analyse(batch: Batch, model: Model, begin: Callable[[Window], Kind]) -> Iterator[Kind]:
     """A later analysis may go over the last sentence of the one before it, and then replaces it."""
+    start, size = 0, WORDS_AT_ONCE[model.ops.device_type]
     bounds = batch.layout.block_bounds
-    size = WORDS_AT_ONCE[model.ops.device_type]
-    long_blocks = bounds[:-1][bounds[1:] - bounds[:-1] > LONGEST_BLOCK]
-    start = 0
-    while start < bounds[-1]:
-        block_end = bounds[bounds.searchsorted(start, "right")]
-        is_cut = block_end - start > LONGEST_BLOCK
-        if is_cut:
-            end = start + LONGEST_BLOCK
-        else:
-            end = bounds[bounds.searchsorted(start + size, "right") - 1]
-            if len(long_blocks) and long_blocks[-1] > start:
-                end = min(end, long_blocks[long_blocks.searchsorted(start, "right")])
+    while start < len(batch.layout.order):
+        end, is_cut = _window_end(bounds[bounds.searchsorted(start) :], start, size)
         analysis = begin(Window(batch, start, end))
         model.predict(analysis)
         yield analysis
         groups = analysis.window.groups
-        unfinished = groups.bounds[groups.piece_bounds[-2]] if is_cut else 0
+        unfinished = int(groups.bounds[groups.piece_bounds[-2]]) if is_cut else 0
         start = start + unfinished if unfinished else end
+
+
+@compiled
+def _window_end(block_bounds: Array, start: int, size: int) -> tuple[int, bool]:
+    """Whole blocks of up to `size` words, or else part of a long one. Also says if it is that."""
+    end = start
+    for bound in block_bounds:
+        if bound - end > LONGEST_BLOCK or bound - start > size:
+            break
+        end = bound
+    return (end, False) if end > start else (start + LONGEST_BLOCK, True)
 
 
 def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabilities: bool) -> Trees:
@@ -74,14 +74,9 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabiliti
         positions, bounds = analysis.window.positions, analysis.window.groups.bounds
         relations = analysis.labels.role_ids[analysis.roles]
         tags = analysis.labels.pos_ids[analysis.pos]
-        # Inside a bunsetsu, only a symbol may have the unspecified relation.
-        tags[(relations == _DEP) & (tags != PUNCT)] = SYM
-        in_window = to_words.attach_in_bunsetsu(
-            bounds, analysis.head_words, analysis.heads, relations == _FIXED
-        )
-        relations[analysis.head_words] = analysis.arc_ids
-        heads[positions], deps[positions], pos[positions] = positions[in_window], relations, tags
-        owners[positions] = positions[analysis.head_words].repeat(bounds[1:] - bounds[:-1])
+        tree = bounds, analysis.head_words, analysis.heads, relations == _FIXED
+        to_words.attach_words(heads, owners, positions, *tree)
+        _write_labels(deps, pos, positions, relations, tags, analysis.head_words, analysis.arc_ids)
         if probabilities is not None:
             probabilities[positions] = -1
             probabilities[positions[analysis.head_words]] = analysis.of_chosen_arcs(
@@ -113,3 +108,22 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabiliti
             pos[words] = tag
             deps[words & (ways != to_words.ROOT)] = relation
     return Trees(heads, deps, pos, probabilities, overruled)
+
+
+@compiled
+def _write_labels(
+    deps: Array,
+    pos: Array,
+    positions: Array,
+    roles: Array,
+    tags: Array,
+    head_words: Array,
+    arc_labels: Array,
+) -> None:
+    for word in range(len(positions)):
+        # Inside a bunsetsu, only a symbol may have the unspecified relation.
+        is_symbol = roles[word] == _DEP and tags[word] != _PUNCT
+        deps[positions[word]] = roles[word]
+        pos[positions[word]] = _SYM if is_symbol else tags[word]
+    for bunsetsu in range(len(head_words)):
+        deps[positions[head_words[bunsetsu]]] = arc_labels[bunsetsu]

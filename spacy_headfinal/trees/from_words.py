@@ -24,10 +24,13 @@ LOOSE = 4  # never stays: an unspecified relation, which is also what Span.as_do
 GLUED_IF_BOUND = 5
 
 
+@compiled
 def bound_words(kinds: Array) -> Array:
     """Whether each word leans on the next: it is a stem, or a suffix follows."""
-    is_bound = kinds & STEM != 0
-    is_bound[:-1] |= kinds[1:] & SUFFIX != 0
+    is_bound = np.zeros(len(kinds), np.bool_)
+    for word in range(len(kinds)):
+        following = kinds[word + 1] if word + 1 < len(kinds) else 0
+        is_bound[word] = (kinds[word] & STEM) | (following & SUFFIX) != 0
     return is_bound
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled, offsets, run_bounds
+from ..arrays import NO, UNDECIDED, YES, Array, compiled
 from ..kinds import EMOJI, FUNCTION, PUNCTUATION
 
 MAX_BUNSETSU = 100  # in one search, which is cubic
@@ -12,6 +12,8 @@ _SHORTEST_PIECE = 8
 HEAD_ROLE = 0
 # The rows of a table of the roles that a word may take, by where and what the word is.
 BEFORE_HEAD, BOUND_BEFORE_HEAD, AFTER_HEAD, MARK_AFTER_HEAD = range(4)
+# Likewise for the labels of a bunsetsu's arc.
+ENDS_AFTER_HEAD, ENDS_IN_HEAD, ENDS_IN_BOUND_HEAD = range(3)
 _NEVER = 1e6
 
 
@@ -35,12 +37,17 @@ def group_words(
     sentence_starts: Array,
     scores: Array,
 ) -> Groups:
-    """Follow the given starts, and elsewhere `scores`: (words, 2) logits of the two starts."""
+    """Follow the given starts, and elsewhere `scores`, whose first columns are their logits."""
     starts, pieces = _choose_starts(block_bounds, bunsetsu_starts, sentence_starts, scores)
-    bounds = run_bounds(starts)
-    piece_bounds = run_bounds(pieces[starts])
-    later, endings = _describe(kinds, bounds, piece_bounds)
-    return Groups(bounds, piece_bounds, offsets(later), endings)
+    return Groups(*_describe(kinds, starts, pieces))
+
+
+@compiled
+def lengths(bounds: Array) -> Array:
+    sizes = np.empty(len(bounds) - 1, np.int32)
+    for run in range(len(sizes)):
+        sizes[run] = bounds[run + 1] - bounds[run]
+    return sizes
 
 
 @compiled
@@ -71,17 +78,32 @@ def _choose_starts(
 
 
 @compiled
-def _describe(kinds: Array, bounds: Array, piece_bounds: Array) -> tuple[Array, Array]:
-    later = np.empty(len(bounds) - 1, np.int64)
-    endings = np.empty(len(bounds) - 1, np.int64)
-    for piece in range(len(piece_bounds) - 1):
+def _describe(kinds: Array, starts: Array, pieces: Array) -> tuple[Array, Array, Array, Array]:
+    bounds, piece_bounds = np.zeros(len(starts) + 1, np.int64), np.zeros(len(starts) + 1, np.int64)
+    size = n_pieces = 0
+    for word in range(len(starts)):
+        size += starts[word]
+        n_pieces += starts[word] & pieces[word]
+        bounds[size], piece_bounds[n_pieces] = word + 1, size
+    arc_bounds, endings = np.zeros(size + 1, np.int64), np.empty(size, np.int64)
+    for piece in range(n_pieces):
         for bunsetsu in range(piece_bounds[piece], piece_bounds[piece + 1]):
-            later[bunsetsu] = piece_bounds[piece + 1] - 1 - bunsetsu
+            arc_bounds[bunsetsu + 1] = arc_bounds[bunsetsu] + piece_bounds[piece + 1] - 1 - bunsetsu
             word = bounds[bunsetsu + 1] - 1
             while word > bounds[bunsetsu] and kinds[word] & PUNCTUATION:
                 word -= 1
             endings[bunsetsu] = word
-    return later, endings
+    return bounds[: size + 1], piece_bounds[: n_pieces + 1], arc_bounds, endings
+
+
+@compiled
+def key_words(bounds: Array, head_words: Array, endings: Array) -> Array:
+    """Each bunsetsu's head word, ending and last word."""
+    keys = np.empty((len(endings), 3), np.int32)
+    for bunsetsu in range(len(endings)):
+        keys[bunsetsu, 0], keys[bunsetsu, 1] = head_words[bunsetsu], endings[bunsetsu]
+        keys[bunsetsu, 2] = bounds[bunsetsu + 1] - 1
+    return keys
 
 
 @compiled
@@ -108,11 +130,7 @@ def choose_roles(
                     row = BOUND_BEFORE_HEAD if is_bound[word] else BEFORE_HEAD
                 else:
                     row = MARK_AFTER_HEAD if is_mark else AFTER_HEAD
-                top = -1
-                for role in range(scores.shape[1]):
-                    if allowed[row, role] and (top < 0 or scores[word, role] > scores[word, top]):
-                        top = role
-                roles[word, side] = top
+                roles[word, side] = _best_allowed(scores, word, allowed, row)
             # Every total is measured against "all words come after the head".
             as_after = scores[word, roles[word, 1]]
             total = gain_before + scores[word, HEAD_ROLE] - as_after
@@ -128,3 +146,27 @@ def choose_roles(
         chosen[head] = HEAD_ROLE
         head_words[bunsetsu] = head
     return chosen, head_words
+
+
+@compiled
+def choose_labels(
+    is_bound: Array, bounds: Array, head_words: Array, scores: Array, allowed: Array
+) -> Array:
+    """The best label for each bunsetsu's arc. allowed: (3, labels), see ENDS_AFTER_HEAD."""
+    chosen = np.empty(len(head_words), np.int64)
+    for bunsetsu in range(len(head_words)):
+        word, row = head_words[bunsetsu], ENDS_AFTER_HEAD
+        if word == bounds[bunsetsu + 1] - 1:
+            row = ENDS_IN_BOUND_HEAD if is_bound[word] else ENDS_IN_HEAD
+        chosen[bunsetsu] = _best_allowed(scores, bunsetsu, allowed, row)
+    return chosen
+
+
+@compiled
+def _best_allowed(scores: Array, item: int, allowed: Array, row: int) -> int:
+    top, best = -1, np.float32(0)
+    for column in range(scores.shape[1]):
+        score = scores[item, column]
+        if allowed[row, column] & ((top < 0) | (score > best)):
+            top, best = column, score
+    return top

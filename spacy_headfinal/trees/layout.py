@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled, run_bounds
+from ..arrays import NO, UNDECIDED, YES, Array, compiled
 from ..kinds import (
     BLANK,
     BULLET,
@@ -57,12 +57,11 @@ def lay_out(kinds: Array, sentence_starts: Array, bunsetsu_starts: Array, line_e
     is_read, asides, partners, reach, floor, blocks = _mark(
         kinds, sentence_starts, bunsetsu_starts, line_end
     )
-    order = is_read.nonzero()[0]
-    order = order[blocks[order].argsort(kind="stable")]
-    block_starts = _constrain_bunsetsu(order, blocks, kinds, sentence_starts, bunsetsu_starts)
+    order, block_bounds = _sort_by_block(is_read, blocks)
+    _constrain_bunsetsu(order, blocks, kinds, sentence_starts, bunsetsu_starts)
     return Layout(
         order,
-        run_bounds(block_starts),
+        block_bounds,
         kinds,
         sentence_starts,
         bunsetsu_starts,
@@ -220,16 +219,34 @@ def _fence(
 
 
 @compiled
+def _sort_by_block(is_read: Array, blocks: Array) -> tuple[Array, Array]:
+    """The words that are read, and the bounds of their blocks. A block is named by a number."""
+    places = np.zeros(2 * len(blocks), np.int64)
+    for word in range(len(blocks)):
+        places[blocks[word]] += is_read[word]
+    bounds, count = np.zeros(len(blocks) + 1, np.int64), 0
+    for block in range(len(places)):
+        size, places[block] = places[block], bounds[count]
+        if size:
+            bounds[count + 1] = bounds[count] + size
+            count += 1
+    order = np.empty(bounds[count], np.int64)
+    for word in range(len(blocks)):
+        if is_read[word]:
+            order[places[blocks[word]]] = word
+            places[blocks[word]] += 1
+    return order, bounds[: count + 1]
+
+
+@compiled
 def _constrain_bunsetsu(
     order: Array, blocks: Array, kinds: Array, sentence_starts: Array, bunsetsu_starts: Array
-) -> Array:
-    """Keep punctuation with the word that it belongs to. Returns where blocks start in `order`."""
-    block_starts = np.zeros(len(order), np.bool_)
+) -> None:
+    """Keep punctuation with the word that it belongs to."""
     has_words = False
     for position in range(len(order)):
         word = order[position]
         if position == 0 or blocks[word] != blocks[order[position - 1]]:
-            block_starts[position] = True
             has_words = False
         elif bunsetsu_starts[word] == UNDECIDED and (
             not has_words
@@ -240,7 +257,6 @@ def _constrain_bunsetsu(
         ):
             bunsetsu_starts[word] = sentence_starts[word] = NO
         has_words |= not kinds[word] & PUNCTUATION
-    return block_starts
 
 
 @compiled

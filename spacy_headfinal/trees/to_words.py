@@ -10,17 +10,27 @@ BY_MODEL, ROOT, CHAINED, ASIDE, LEFT_OUT = range(5)
 
 
 @compiled
-def attach_in_bunsetsu(bounds: Array, head_words: Array, heads: Array, is_fixed: Array) -> Array:
-    """Each word's head word. The later words of a fixed expression hang from its first."""
-    word_heads = np.empty(bounds[-1], np.int64)
+def attach_words(
+    heads: Array,
+    owners: Array,
+    positions: Array,
+    bounds: Array,
+    head_words: Array,
+    head_bunsetsu: Array,
+    is_fixed: Array,
+) -> None:
+    """Write, at each word's position, those of its head and of its bunsetsu's head word.
+
+    The later words of a fixed expression hang from its first.
+    """
     for bunsetsu in range(len(head_words)):
-        opening = bounds[bunsetsu]
+        owner, opening = positions[head_words[bunsetsu]], positions[bounds[bunsetsu]]
         for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
+            position = positions[word]
             if not is_fixed[word]:
-                opening = word
-            word_heads[word] = opening if is_fixed[word] else head_words[bunsetsu]
-        word_heads[head_words[bunsetsu]] = head_words[heads[bunsetsu]]
-    return word_heads
+                opening = position
+            heads[position], owners[position] = opening if is_fixed[word] else owner, owner
+        heads[owner] = positions[head_words[head_bunsetsu[bunsetsu]]]
 
 
 @compiled
