@@ -171,6 +171,13 @@ def make_classifier(
     )
 
 
+@registry.architectures("headfinal.Ensemble.v1")
+def make_ensemble(*members: Model) -> Model:
+    from .models.ensemble import Ensemble
+
+    return Ensemble(*members)
+
+
 @registry.architectures("headfinal.TripletQuadruplet.v1")
 def make_published_network(content_words: bool = True, commas: bool = True) -> Model:
     from .models.published import TripletQuadruplet

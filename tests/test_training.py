@@ -42,8 +42,20 @@ def test_overfit_save_and_reload(tmp_path):
         )
 
 
-def test_gradients_match_finite_differences():
+def untrained_ensemble():
     nlp = untrained()
+    member = nlp.get_pipe_config("headfinal_parser")["model"]
+    members = {"a": member, "b": {**member, "width": 24}}
+    model = {"@architectures": "headfinal.Ensemble.v1", "*": members}
+    nlp.replace_pipe(
+        "headfinal_parser", "headfinal_parser", config={"weights": None, "model": model}
+    )
+    return nlp
+
+
+@pytest.mark.parametrize("make", [untrained, untrained_ensemble])
+def test_gradients_match_finite_differences(make):
+    nlp = make()
     examples = sample_examples(nlp)
     nlp.initialize(lambda: examples)
     parser = nlp.get_pipe("headfinal_parser")

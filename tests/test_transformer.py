@@ -2,11 +2,13 @@
 
 import pytest
 import spacy
-from helpers import BOY, ROOT, SAMPLES, assert_well_formed
+from helpers import BOY, ROOT, SAMPLES, assert_well_formed, sample_examples
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
+from thinc.api import Adam
 
 import spacy_headfinal
+from spacy_headfinal.pipeline.combine import combine
 
 pytest.importorskip("spacy_transformers", reason="needs the transformers extra")
 
@@ -54,3 +56,14 @@ def test_training_with_an_encoder(headfinal, tmp_path):
     for doc in nlp.pipe([BOY, "", "雪舟（画家）は来た。\n・軽い"]):
         assert_well_formed(doc)
     assert len(spacy_headfinal.explain(nlp, BOY)[0].bunsetsu) == 6
+
+    small = spacy_headfinal.load()
+    examples = sample_examples(small)
+    optimizer = small.initialize(lambda: examples, sgd=Adam(0.01))
+    for _ in range(30):
+        small.update(examples, sgd=optimizer)
+    combine(nlp, small)
+    nlp.to_disk(tmp_path / "both")
+    nlp = spacy.load(tmp_path / "both")
+    assert nlp.get_pipe("transformer").listening_components == ["headfinal_parser"]
+    assert nlp.evaluate(sample_examples(nlp))["ud_las"] > 0.9

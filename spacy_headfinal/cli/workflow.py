@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..files import InputError, write_bytes
 from . import distil
@@ -16,6 +17,9 @@ from .common import (
     positive,
     read_usable,
 )
+
+if TYPE_CHECKING:
+    from spacy.language import Language
 
 
 def add_commands(commands: Commands) -> None:
@@ -50,6 +54,11 @@ def add_commands(commands: Commands) -> None:
     parser.set_defaults(run=calibrate)
     add_treebank_options(parser, "DEV")
     add_model_options(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="FOLDER")
+    parser = steps.add_parser("combine", help="join the parsers of two pipelines in an ensemble")
+    parser.set_defaults(run=combine)
+    parser.add_argument("first", metavar="MODEL")
+    parser.add_argument("second", nargs="?", metavar="OTHER", help="default: the bundled one")
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER")
     distil.add_step(steps)
     parser = steps.add_parser("bundle", help="copy a trained pipeline's weights into the package")
@@ -114,7 +123,23 @@ def calibrate(arguments: argparse.Namespace) -> None:
 
     nlp = load_pipeline(arguments)
     note(f"Scaled the arc scores by {calibrate(nlp, read_usable(arguments)):.2f}")
-    nlp.to_disk(arguments.output)
+    _save(nlp, arguments.output)
+
+
+def combine(arguments: argparse.Namespace) -> None:
+    import spacy
+
+    from .. import load
+    from ..pipeline.combine import combine
+
+    nlp = spacy.load(arguments.first)
+    combine(nlp, spacy.load(arguments.second) if arguments.second else load())
+    _save(nlp, arguments.output)
+
+
+def _save(nlp: "Language", folder: str) -> None:
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    nlp.to_disk(folder)
 
 
 def bundle(arguments: argparse.Namespace) -> None:

@@ -38,9 +38,10 @@ def Classifier(
     ]
     return Model(
         "headfinal_classifier",
-        _classify,
+        classify,
         init=partial(_initialise, width, hidden_width),
         layers=layers,
+        attrs={"width": width},
     )
 
 
@@ -53,7 +54,7 @@ def _initialise(width: int, hidden_width: int, model: Model, X: Any = None, Y: A
     labels.initialize(width, Y.labels)
 
 
-def _classify(model: Model, decisions: Decisions, is_train: bool) -> tuple[None, Backprop]:
+def classify(model: Model, decisions: Decisions, is_train: bool) -> tuple[None, Backprop]:
     encode_words, score_words, encode_bunsetsu, score_arcs, score_labels = model.layers
     ops: Any = model.ops
     words, back_words = encode_words(decisions.words, is_train)
@@ -81,9 +82,16 @@ def scale_arc_scores(model: Model, factor: float) -> None:
     scorer = model.layers[_ARC_SCORER]
     if is_local(model):
         raise ValueError("a locally normalised arc scorer cannot be rescaled")
-    output = scorer.layers[-1]
-    for name in output.param_names:
-        output.set_param(name, output.get_param(name) * factor)
+    for member in scorer.layers if scorer.name == "members" else [scorer]:
+        output = member.layers[-1]
+        for name in output.param_names:
+            output.set_param(name, output.get_param(name) * factor)
+
+
+def select_word_rows(word_encoder: Model, rows: Array) -> None:
+    """Rearrange its embeddings for another list of features."""
+    embeddings: Any = word_encoder.layers[0]
+    embeddings.set_param("E", embeddings.get_param("E")[embeddings.ops.asarray(rows)])
 
 
 def widen(model: Model, arc_rows: int) -> None:

@@ -1,0 +1,88 @@
+"""`BatchingJapanese` gives what spaCy's own class gives."""
+
+import pytest
+import spacy
+from helpers import BOY
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.language import Language
+from spacy.util import ignore_error
+
+import spacy_headfinal
+from spacy_headfinal.pipeline.language import BatchingJapanese
+from spacy_headfinal.pipeline.parser import HeadFinalParser
+
+PIECES = [
+    BOY,
+    "雪舟（画家）は",
+    "来た",
+    "「行こう」と",
+    '"',
+    "\n",
+    " ",
+    "ｶﾞｽ",
+    "3.5",
+    "😀",
+    "・",
+    "ぐぬぬっ",
+]
+ATTRS = ["ORTH", "SPACY", "TAG", "LEMMA", "NORM", "MORPH", "POS", "HEAD", "DEP", "SENT_START"]
+
+
+def content(doc):
+    return doc.to_array(ATTRS).tolist(), doc.user_data
+
+
+@pytest.fixture(scope="module")
+def steered():
+    nlp = spacy_headfinal.load(probabilities=True)
+    nlp.get_pipe("headfinal_parser").add_rules("forbid all:\n    from: any\n    to: any\n")
+    return nlp
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=5).map("".join), max_size=5))
+def test_the_docs_are_the_same(nlp, steered, texts):
+    for pipeline in (nlp, steered):
+        wanted = [content(Language.__call__(pipeline, text)) for text in texts]
+        assert list(map(content, pipeline.pipe(texts))) == wanted
+        assert [content(pipeline(text)) for text in texts] == wanted
+
+
+def test_docs_and_contexts_keep_their_places(nlp):
+    items = [(BOY, 0), (nlp.make_doc("猫が鳴く"), 1), ("犬も", 2), ("", 3)]
+    results = [(content(doc), context) for doc, context in nlp.pipe(items, as_tuples=True)]
+    assert results == [(content(nlp(str(text))), context) for text, context in items]
+
+
+def test_other_components_and_disabling():
+    @Language.component("count_roots")
+    def count_roots(doc):
+        doc.user_data["roots"] = sum(token.dep_ == "ROOT" for token in doc)
+        return doc
+
+    for place, roots in (({"last": True}, 1), ({"first": True}, 0)):
+        nlp = spacy_headfinal.load()
+        nlp.add_pipe("count_roots", **place)
+        for disable, wanted in (([], roots), (["headfinal_parser"], 0)):
+            docs = nlp(BOY, disable=disable), *nlp.pipe([BOY], disable=disable)
+            assert [doc.user_data["roots"] for doc in docs] == [wanted] * 2
+
+
+def test_an_error_reaches_the_handler_and_costs_one_doc(monkeypatch):
+    nlp, analyse = spacy_headfinal.load(), HeadFinalParser.analyse
+
+    def fail_on_many_words(parser, batch):
+        if len(batch.words.kinds) > 5:
+            raise RuntimeError("too many")
+        return analyse(parser, batch)
+
+    monkeypatch.setattr(HeadFinalParser, "analyse", fail_on_many_words)
+    with pytest.raises(RuntimeError, match="too many"):
+        nlp(BOY)
+    nlp.set_error_handler(ignore_error)
+    assert [doc.text for doc in nlp.pipe(["猫が", BOY, "犬も"])] == ["猫が", "犬も"]
+
+
+def test_a_saved_pipeline_batches_too(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    assert type(spacy.load(tmp_path)) is BatchingJapanese
