@@ -228,10 +228,10 @@ def make_batching() -> Callable[[Language], Language]:
 
 
 @registry.callbacks("headfinal.EconomiseEncoder.v1")
-def make_economiser() -> Callable[..., None]:
+def make_economiser(frozen_layers: int = 0) -> Callable[..., None]:
     from .models.encoders import economise
 
-    return lambda nlp, progress: economise(nlp)
+    return lambda nlp, progress: economise(nlp, frozen_layers)
 
 
 def _call(module: str, function: str, *arguments: Any) -> Any:

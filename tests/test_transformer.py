@@ -3,11 +3,13 @@
 import pytest
 import spacy
 from helpers import BOY, ROOT, SAMPLES, assert_well_formed, sample_examples
+from spacy.training import Corpus
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Adam
 
 import spacy_headfinal
+from spacy_headfinal.pipeline.augment import EverydayText
 from spacy_headfinal.pipeline.combine import combine
 
 pytest.importorskip("spacy_transformers", reason="needs the transformers extra")
@@ -32,7 +34,7 @@ def test_training_with_an_encoder(headfinal, tmp_path):
     ).save_pretrained("encoder")
     sizes = {
         "hidden_size": 16,
-        "num_hidden_layers": 1,
+        "num_hidden_layers": 3,
         "num_attention_heads": 2,
         "intermediate_size": 16,
     }
@@ -46,11 +48,14 @@ def test_training_with_an_encoder(headfinal, tmp_path):
         "paths.dev": "train.spacy",
     }
     overrides |= {"training.max_steps": 100, "training.eval_frequency": 100}
+    overrides["components.transformer.model.transformer_config.num_hidden_layers"] = 2
+    overrides["training.before_update.frozen_layers"] = 1
     nlp = init_nlp(spacy.util.load_config(ROOT / "configs/transformer.cfg", overrides))
     encoder = nlp.get_pipe("transformer").model.transformer
-    before = encoder.encoder.layer[0].output.dense.weight.clone()
+    weights = [layer.output.dense.weight for layer in encoder.encoder.layer]
+    before = [matrix.clone() for matrix in weights]
     train(nlp, tmp_path)
-    assert not before.equal(encoder.encoder.layer[0].output.dense.weight)
+    assert [old.equal(new) for old, new in zip(before, weights)] == [True, False]
     nlp = spacy.load(tmp_path / "model-last")
     assert nlp.meta["performance"]["ud_las"] > 0.9
     for doc in nlp.pipe([BOY, "", "雪舟（画家）は来た。\n・軽い"]):
@@ -58,7 +63,7 @@ def test_training_with_an_encoder(headfinal, tmp_path):
     assert len(spacy_headfinal.explain(nlp, BOY)[0].bunsetsu) == 6
 
     small = spacy_headfinal.load()
-    examples = sample_examples(small)
+    examples = list(Corpus("train.spacy", augmenter=EverydayText(1, 0))(small))
     optimizer = small.initialize(lambda: examples, sgd=Adam(0.01))
     for _ in range(30):
         small.update(examples, sgd=optimizer)

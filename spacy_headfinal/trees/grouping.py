@@ -114,8 +114,14 @@ def choose_roles(
 
     scores: (words, roles) logits. allowed: (4, roles), see BEFORE_HEAD.
     """
-    roles = np.empty((len(scores), 2), np.int64)
-    chosen = np.empty(len(scores), np.int64)
+    sides = np.empty((2, len(scores)), np.int64)
+    for word in range(len(scores)):
+        sides[0, word] = BOUND_BEFORE_HEAD if is_bound[word] else BEFORE_HEAD
+        sides[1, word] = MARK_AFTER_HEAD if kinds[word] & PUNCTUATION else AFTER_HEAD
+    before, chosen = (
+        _best_allowed(scores, allowed, sides[0]),
+        _best_allowed(scores, allowed, sides[1]),
+    )
     head_words = np.empty(len(bounds) - 1, np.int64)
     for bunsetsu in range(len(bounds) - 1):
         start, end = bounds[bunsetsu], bounds[bunsetsu + 1]
@@ -125,14 +131,8 @@ def choose_roles(
         head, best, gain_before = start, -np.inf, 0.0
         for word in range(start, end):
             is_mark = kinds[word] & PUNCTUATION
-            for side in range(2):
-                if side == 0:
-                    row = BOUND_BEFORE_HEAD if is_bound[word] else BEFORE_HEAD
-                else:
-                    row = MARK_AFTER_HEAD if is_mark else AFTER_HEAD
-                roles[word, side] = _best_allowed(scores, word, allowed, row)
             # Every total is measured against "all words come after the head".
-            as_after = scores[word, roles[word, 1]]
+            as_after = scores[word, chosen[word]]
             total = gain_before + scores[word, HEAD_ROLE] - as_after
             if is_mark and (has_content or not kinds[word] & EMOJI):
                 total -= _NEVER
@@ -140,9 +140,9 @@ def choose_roles(
                 total -= _NEVER / 2
             if total > best:
                 head, best = word, total
-            gain_before += scores[word, roles[word, 0]] - as_after
-        for word in range(start, end):
-            chosen[word] = roles[word, 0 if word < head else 1]
+            gain_before += scores[word, before[word]] - as_after
+        for word in range(start, head):
+            chosen[word] = before[word]
         chosen[head] = HEAD_ROLE
         head_words[bunsetsu] = head
     return chosen, head_words
@@ -153,20 +153,24 @@ def choose_labels(
     is_bound: Array, bounds: Array, head_words: Array, scores: Array, allowed: Array
 ) -> Array:
     """The best label for each bunsetsu's arc. allowed: (3, labels), see ENDS_AFTER_HEAD."""
-    chosen = np.empty(len(head_words), np.int64)
-    for bunsetsu in range(len(head_words)):
-        word, row = head_words[bunsetsu], ENDS_AFTER_HEAD
+    rows = np.empty(len(head_words), np.int64)
+    for bunsetsu, word in enumerate(head_words):
+        rows[bunsetsu] = ENDS_AFTER_HEAD
         if word == bounds[bunsetsu + 1] - 1:
-            row = ENDS_IN_BOUND_HEAD if is_bound[word] else ENDS_IN_HEAD
-        chosen[bunsetsu] = _best_allowed(scores, bunsetsu, allowed, row)
-    return chosen
+            rows[bunsetsu] = ENDS_IN_BOUND_HEAD if is_bound[word] else ENDS_IN_HEAD
+    return _best_allowed(scores, allowed, rows)
 
 
 @compiled
-def _best_allowed(scores: Array, item: int, allowed: Array, row: int) -> int:
-    top, best = -1, np.float32(0)
+def _best_allowed(scores: Array, allowed: Array, rows: Array) -> Array:
+    """For each item, the best of the columns that its row of `allowed` has."""
+    chosen, best = np.full(len(scores), -1, np.int64), np.zeros(len(scores), np.float32)
+    # Column by column, the comparisons do not wait for each other and need no branch.
     for column in range(scores.shape[1]):
-        score = scores[item, column]
-        if allowed[row, column] & ((top < 0) | (score > best)):
-            top, best = column, score
-    return top
+        for item in range(len(scores)):
+            score = scores[item, column]
+            is_better = (score > best[item]) | (chosen[item] < 0)
+            is_better &= allowed[np.uint64(rows[item]), column]
+            chosen[item] += is_better * (column - chosen[item])
+            best[item] = score if is_better else best[item]
+    return chosen
