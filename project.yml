@@ -54,7 +54,8 @@ workflows:
   train: [verify, convert, train-tokenizer, train-parser, calibrate]
   kanayama: [verify, convert, train-tokenizer, kanayama-tables]
   transformer: [verify, convert, train-tokenizer, train-transformer]
-  distil: [verify, convert, convert-wikipedia, train-tokenizer, train-transformer, label, train-distilled]
+  ensemble: [verify, convert, train-tokenizer, train-large, combine]
+  distil: [verify, convert, convert-wikipedia, train-tokenizer, train-transformer, label, train-student, train-large, relabel, train-distilled]
   ushiku: [convert-wikipedia, convert-kwdlc, ushiku-tables, simulate-suggest]
 
 commands:
@@ -183,6 +184,28 @@ commands:
     deps: ["configs/transformer.cfg", "corpus/train.spacy", "corpus/dev.spacy", "training/tokenizer"]
     outputs: ["training/transformer/model-last"]
 
+  - name: train-large
+    help: "The same on the lower 18 layers of XLM-RoBERTa large, of which 6 stay frozen"
+    script:
+      - >-
+        python -m spacy train configs/transformer.cfg --output training/large --gpu-id ${vars.gpu_id}
+        --vars.encoder FacebookAI/xlm-roberta-large --paths.train corpus/train.spacy
+        --paths.dev corpus/dev.spacy --paths.tokenizer training/tokenizer
+        --components.transformer.model.transformer_config.num_hidden_layers 18
+        --training.before_update.frozen_layers 6 --training.max_steps 750 --training.eval_frequency 250
+        --training.optimizer.learn_rate.initial_rate 0.00007
+        --components.headfinal_parser.learn_rate_scale 30.0
+    deps: ["configs/transformer.cfg", "corpus/train.spacy", "corpus/dev.spacy", "training/tokenizer"]
+    outputs: ["training/large/model-last"]
+
+  - name: combine
+    help: "Join the large transformer's parser and the bundled one in training/ensemble, and calibrate them"
+    script:
+      - "python -m spacy_headfinal project combine training/large/model-last --output training/combined"
+      - "python -m spacy_headfinal project calibrate corpus/dev.spacy --model training/combined --gpu-id ${vars.gpu_id} --output training/ensemble"
+    deps: ["corpus/dev.spacy", "training/large/model-last"]
+    outputs: ["training/ensemble"]
+
   - name: label
     help: "Have the transformer pipeline parse raw text. It resumes; empty corpus/labelled to start again"
     script:
@@ -193,15 +216,34 @@ commands:
     deps: ["corpus/wikipedia-train.spacy", "training/transformer/model-last"]
     outputs: ["corpus/labelled"]
 
+  - name: train-student
+    help: "Train a small model on those trees, to find the doubtful ones"
+    script:
+      - >-
+        python -m spacy train configs/distilled.cfg --output training/student --gpu-id ${vars.gpu_id}
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy --paths.tokenizer training/tokenizer
+        --paths.arcs corpus/wikipedia-train.spacy --paths.labelled corpus/labelled
+    deps: ["configs/distilled.cfg", "corpus/train.spacy", "corpus/wikipedia-train.spacy", "corpus/labelled", "training/tokenizer"]
+    outputs: ["training/student/model-last"]
+
+  - name: relabel
+    help: "Have the large transformer parse what the student disputes. It resumes; empty corpus/relabelled to start again"
+    script:
+      - >-
+        python -m spacy_headfinal project relabel corpus/labelled --student training/student/model-last
+        --model training/large/model-last --gpu-id ${vars.gpu_id} --output corpus/relabelled
+    deps: ["corpus/labelled", "training/student/model-last", "training/large/model-last"]
+    outputs: ["corpus/relabelled"]
+
   - name: train-distilled
     help: "Train and calibrate the model that is bundled, in training/model"
     script:
       - >-
         python -m spacy train configs/distilled.cfg --output training/distilled --gpu-id ${vars.gpu_id}
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy --paths.tokenizer training/tokenizer
-        --paths.arcs corpus/wikipedia-train.spacy --paths.labelled corpus/labelled
+        --paths.arcs corpus/wikipedia-train.spacy --paths.labelled corpus/relabelled
       - "python -m spacy_headfinal project calibrate corpus/dev.spacy --model training/distilled/model-last --output training/model"
-    deps: ["configs/distilled.cfg", "corpus/train.spacy", "corpus/wikipedia-train.spacy", "corpus/labelled", "training/tokenizer"]
+    deps: ["configs/distilled.cfg", "corpus/train.spacy", "corpus/wikipedia-train.spacy", "corpus/relabelled", "training/tokenizer"]
     outputs: ["training/model"]
 
   - name: ushiku-tables

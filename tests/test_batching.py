@@ -66,6 +66,7 @@ def test_other_components_and_disabling():
         for disable, wanted in (([], roots), (["headfinal_parser"], 0)):
             docs = nlp(BOY, disable=disable), *nlp.pipe([BOY], disable=disable)
             assert [doc.user_data["roots"] for doc in docs] == [wanted] * 2
+        assert not nlp(BOY, disable="count_roots").user_data
 
 
 def test_an_error_reaches_the_handler_and_costs_one_doc(monkeypatch):

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 import spacy
-from helpers import BOY, ROOT, SAMPLES, assert_well_formed
+from helpers import BOY, ROOT, SAMPLES, assert_well_formed, tree
+from spacy.tokens import DocBin
 
 
 @pytest.fixture
@@ -52,3 +53,23 @@ def test_the_kanayama_study(headfinal, tmp_path):
     assert [size for size, _ in tables["curves"]["published"]] == [3, 6, 6, 8]
     assert len(tables["ablation"]) == 4 and tables["positions"]["licensed"] == 100
     assert "training sentences" in (tmp_path / "out/learning-curve.svg").read_text()
+
+
+def test_relabelling_changes_only_what_the_student_disputes(headfinal, nlp, tmp_path):
+    def docs(folder):
+        return list(DocBin().from_disk(f"{folder}/0001.spacy").get_docs(nlp.vocab))
+
+    other = "友人が駅前で撮った写真を母に送った。"
+    (tmp_path / "raw.txt").write_text(f"{BOY}\n{other}\n", "utf-8")
+    assert headfinal("project", "label", "raw.txt", "--sentences", 2, "-o", "first").returncode == 0
+    (doc,) = docs("first")
+    right = tree(doc)
+    boy, friend = (next(t for t in doc if t.text == text) for text in ("男の子", "友人"))
+    boy.head = next(t for t in doc if t.text == "買っ")
+    friend.dep_ = "dislocated"  # a label alone is no dispute
+    DocBin(docs=[doc]).to_disk("first/0001.spacy")
+    nlp.to_disk("student")
+    result = headfinal("project", "relabel", "first", "--student", "student", "-o", "second")
+    assert "Parsed 1 sentences" in result.stderr
+    right[friend.i] = tree(doc)[friend.i]
+    assert tree(docs("second")[0]) == right != tree(doc)

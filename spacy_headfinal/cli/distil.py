@@ -4,8 +4,9 @@ import argparse
 import html
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from ..files import file_type, read_lines, write_bytes
 from .common import Commands, add_encoding, add_model_options, load_pipeline, note, positive
@@ -77,8 +78,13 @@ def prose_sentences(path: str, encoding: str) -> Iterator[str]:
         yield from filter(_PROSE.fullmatch, _SENTENCE.findall(plain[:_LONGEST_PARAGRAPH]))
 
 
-def run(arguments: argparse.Namespace) -> None:
+def pack_shard(docs: Iterable[Any]) -> bytes:
     from spacy.tokens import DocBin
+
+    return DocBin(["ORTH", "POS", "HEAD", "DEP", "TAG"], docs=docs).to_bytes()
+
+
+def run(arguments: argparse.Namespace) -> None:
     from spacy.util import minibatch
 
     from ..models.encoders import economise
@@ -98,5 +104,5 @@ def run(arguments: argparse.Namespace) -> None:
         if not path.exists():
             # Texts of like length waste the least padding.
             docs = nlp.pipe(sorted(shard, key=len), batch_size=32)
-            write_bytes(path, DocBin(["ORTH", "POS", "HEAD", "DEP", "TAG"], docs=docs).to_bytes())
+            write_bytes(path, pack_shard(docs))
         note(f"Labelled shard {number} of {len(shards)}")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..files import InputError, write_bytes
-from . import distil
+from . import distil, relabel
 from .common import (
     Commands,
     add_command,
@@ -61,6 +61,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("second", nargs="?", metavar="OTHER", help="default: the bundled one")
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER")
     distil.add_step(steps)
+    relabel.add_step(steps)
     parser = steps.add_parser("bundle", help="copy a trained pipeline's weights into the package")
     parser.set_defaults(run=bundle)
     parser.add_argument("model")

@@ -147,6 +147,8 @@ def _normalise(X: Array) -> Array:
 
 @compiled
 def _add_pairs(X: Array, lefts: Array, rights: Array, left_rows: Array, right_rows: Array) -> None:
+    if not lefts.shape[1] == rights.shape[1] == 2 * X.shape[1]:
+        raise ValueError("the weights of the arc scorer do not fit each other")
     width = np.uint64(X.shape[1])
     for pair in range(len(X)):
         left, right = lefts[left_rows[pair]], rights[right_rows[pair]]

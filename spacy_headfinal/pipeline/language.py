@@ -24,6 +24,9 @@ class FirstParser(NamedTuple):
     name: str
     parser: HeadFinalParser
 
+    def added_to(self, names: Iterable[str]) -> list[str]:
+        return [names, self.name] if isinstance(names, str) else [*names, self.name]
+
 
 def first_parser(nlp: Language, disable: Iterable[str] = ()) -> FirstParser | None:
     """The component that runs first, if it can take the tokenizer's words without a Doc."""
@@ -39,7 +42,7 @@ class BatchingJapanese(Japanese):
     def __call__(self, text: Any, *, disable: Iterable[str] = (), **options: Any) -> Doc:
         first = None if options else first_parser(self, disable)
         if first and self._is_plain(text) and (docs := self._parse([text], first.parser)):
-            (text,), disable = docs, [*disable, first.name]
+            (text,), disable = docs, first.added_to(disable)
         return super().__call__(text, disable=disable, **options)
 
     def pipe(self, texts: Iterable[Any], **options: Any) -> Iterator[Any]:
@@ -47,7 +50,7 @@ class BatchingJapanese(Japanese):
             size, disable = options.get("batch_size") or self.batch_size, options.get("disable", ())
             first = None if options.get("component_cfg") else first_parser(self, disable)
             if first:
-                options["disable"] = [*disable, first.name]
+                options["disable"] = first.added_to(disable)
             if options.get("as_tuples"):
                 pairs, again = tee(texts)
                 docs = self._begin(map(itemgetter(0), pairs), size, first)

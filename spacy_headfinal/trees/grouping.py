@@ -164,6 +164,8 @@ def choose_labels(
 @compiled
 def _best_allowed(scores: Array, allowed: Array, rows: Array) -> Array:
     """For each item, the best of the columns that its row of `allowed` has."""
+    if scores.shape[1] != allowed.shape[1]:
+        raise ValueError("the weights do not fit the labels")
     chosen, best = np.full(len(scores), -1, np.int64), np.zeros(len(scores), np.float32)
     # Column by column, the comparisons do not wait for each other and need no branch.
     for column in range(scores.shape[1]):
