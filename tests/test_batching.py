@@ -82,6 +82,8 @@ def test_an_error_reaches_the_handler_and_costs_one_doc(monkeypatch):
         nlp(BOY)
     nlp.set_error_handler(ignore_error)
     assert [doc.text for doc in nlp.pipe(["猫が", BOY, "犬も"])] == ["猫が", "犬も"]
+    pairs = nlp.pipe([(BOY, 1), ("犬も", 2)], as_tuples=True)
+    assert [(doc.text, context) for doc, context in pairs] == [("犬も", 2)]
 
 
 def test_a_saved_pipeline_batches_too(nlp, tmp_path):

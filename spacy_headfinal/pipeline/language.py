@@ -48,14 +48,14 @@ class BatchingJapanese(Japanese):
     def pipe(self, texts: Iterable[Any], **options: Any) -> Iterator[Any]:
         if type(self.tokenizer) is HeadFinalTokenizer and options.get("n_process", 1) == 1:
             size, disable = options.get("batch_size") or self.batch_size, options.get("disable", ())
-            first = None if options.get("component_cfg") else first_parser(self, disable)
-            if first:
-                options["disable"] = first.added_to(disable)
             if options.get("as_tuples"):
+                # Without the parser, as an error handler may drop a Doc and shift the contexts.
                 pairs, again = tee(texts)
-                docs = self._begin(map(itemgetter(0), pairs), size, first)
+                docs = self._begin(map(itemgetter(0), pairs), size, None)
                 texts = zip(docs, map(itemgetter(1), again))
             else:
+                first = None if options.get("component_cfg") else first_parser(self, disable)
+                options["disable"] = first.added_to(disable) if first else disable
                 texts = self._begin(texts, size, first)
         yield from super().pipe(texts, **options)
 
