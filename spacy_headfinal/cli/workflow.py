@@ -121,8 +121,10 @@ def reduce_vectors(arguments: argparse.Namespace) -> None:
 
 def calibrate(arguments: argparse.Namespace) -> None:
     from ..evaluate.calibration import calibrate
+    from ..models.encoders import economise
 
     nlp = load_pipeline(arguments)
+    economise(nlp)
     note(f"Scaled the arc scores by {calibrate(nlp, read_usable(arguments)):.2f}")
     _save(nlp, arguments.output)
 

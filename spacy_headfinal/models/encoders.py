@@ -18,7 +18,7 @@ def economise(nlp: Language, frozen_layers: int = 0) -> None:
 
 def _freeze_lowest(encoder: Any, count: int) -> None:
     """With all below them, so that the backward pass stops there."""
-    layers = getattr(getattr(encoder, "encoder", None), "layer", ())
+    layers: Any = getattr(getattr(encoder, "encoder", None), "layer", ())
     if not 0 < count < len(layers):
         raise ValueError(f"frozen_layers needs a BERT-like encoder of more than {count} layers")
     encoder.embeddings.requires_grad_(False)
