@@ -18,6 +18,7 @@ def compiled(function: Function, *, exact: bool = True) -> Function:
     import numba
 
     options: Any = {"error_model": "numpy", "fastmath": not exact and {"contract", "reassoc"}}
+    options["no_cfunc_wrapper"] = True  # nothing calls it from C, and it takes time to compile
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # neither the package folder nor the user's cache folder is writable

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from .arrays import Array, compiled
 
-# A cache that has grown past this drops the quarter that it has used least.
+# A cache that has grown past this keeps the half that it has used most.
 MAX_WORD_TYPES = 44_000
 _KEY, _USES = range(2)
 _EMPTY = -1
@@ -57,7 +57,7 @@ class TypeCache:
     def trim(self) -> None:
         if self.size > MAX_WORD_TYPES:
             by_use = self._records[self._pinned : self.size, _USES].argsort(kind="stable")
-            most_used = np.sort(by_use[-(MAX_WORD_TYPES * 3 // 4) :]) + self._pinned
+            most_used = np.sort(by_use[-(MAX_WORD_TYPES // 2) :]) + self._pinned
             kept = np.concatenate((np.arange(self._pinned), most_used))
             records = self._records[kept]
             records[:, _USES] //= 2  # so that the cache follows a change of subject

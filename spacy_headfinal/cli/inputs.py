@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..files import STANDARD_INPUT, InputError, Report, file_type, read_lines, refuse
 
-_CHUNK_CHARACTERS = 40_000
+_CHUNK_CHARACTERS = 20_000
 _FORMAT_BY_ENDING = {"jsonl": "jsonl", "ndjson": "jsonl", "conllu": "conllu", "parquet": "parquet"}
 
 
