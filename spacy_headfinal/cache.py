@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from .arrays import Array, compiled
 
 # A cache that has grown past this keeps the half that it has used most.
-MAX_WORD_TYPES = 44_000
+MAX_WORD_TYPES = 40_000
 _KEY, _USES = range(2)
 _EMPTY = -1
 
