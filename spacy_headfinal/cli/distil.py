@@ -40,6 +40,12 @@ def add_step(steps: Commands) -> None:
         metavar="N",
         help="the earlier files are used up first",
     )
+    add_shard_folder(parser)
+    add_encoding(parser)
+    add_model_options(parser)
+
+
+def add_shard_folder(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
@@ -48,8 +54,6 @@ def add_step(steps: Commands) -> None:
         metavar="FOLDER",
         help="shards that are there already are kept, so a run resumes",
     )
-    add_encoding(parser)
-    add_model_options(parser)
 
 
 def _paragraphs(path: str, encoding: str) -> Iterator[str]:

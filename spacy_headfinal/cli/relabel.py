@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..files import InputError, write_bytes
 from .common import Commands, add_model_options, load_pipeline, note
-from .distil import pack_shard
+from .distil import add_shard_folder, pack_shard
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -25,14 +25,7 @@ def add_step(steps: Commands) -> None:
     parser.set_defaults(run=run)
     parser.add_argument("shards", type=Path, metavar="FOLDER")
     parser.add_argument("--student", required=True, metavar="MODEL")
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        required=True,
-        metavar="FOLDER",
-        help="shards that are there already are kept, so a run resumes",
-    )
+    add_shard_folder(parser)
     add_model_options(parser)
 
 
