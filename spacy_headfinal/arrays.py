@@ -13,11 +13,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 YES, UNDECIDED, NO = 1, 0, -1
 
 
-def compiled(function: Function, *, exact: bool = True) -> Function:
-    """Compile with Numba at the first call, and keep the machine code on disk where possible."""
+def _jit(function: Function, *, exact: bool = True, **options: Any) -> Function:
     import numba
 
-    options: Any = {"error_model": "numpy", "fastmath": not exact and {"contract", "reassoc"}}
+    options |= {"error_model": "numpy", "fastmath": not exact and {"contract", "reassoc"}}
     options["no_cfunc_wrapper"] = True  # nothing calls it from C, and it takes time to compile
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
@@ -25,9 +24,29 @@ def compiled(function: Function, *, exact: bool = True) -> Function:
         return cast(Function, numba.njit(**options)(function))
 
 
+def compiled(function: Function) -> Function:
+    """Compile with Numba at the first call, and keep the machine code on disk where possible."""
+    return _jit(function, _nrt=True)
+
+
+def in_place(function: Function) -> Function:
+    """As `compiled`, for a function that makes no array.
+
+    Without reference counts it is quicker both to call and to compile.
+    """
+    return _jit(function, _nrt=False)
+
+
 def vectorised(function: Function) -> Function:
     """As `compiled`, but free to round sums and products as vector instructions do."""
-    return compiled(function, exact=False)
+    return _jit(function, exact=False, _nrt=True)
+
+
+def inner(function: Function) -> Function:
+    """As `in_place`, for one that is compiled only into its callers, which is quicker still."""
+    from numba.extending import register_jitable
+
+    return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
 
 
 def offsets(lengths: Sequence[int] | Array) -> Array:

@@ -5,12 +5,12 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, offsets
+from ..arrays import Array
 from ..cache import TypeCache
 from ..names import levels
 from ..texts import Texts, span_keys
@@ -21,7 +21,10 @@ _WINDOW = 1900
 # Morphemes this near the end of a window lack context, so the next window analyses them again.
 _MARGIN = 100
 _MORPHEMES_AT_ONCE = 2000
-_FIELDS = {"surface", "pos", "normalized_form", "dictionary_form", "reading_form"}
+_TEXTS_AT_ONCE = 32  # each needs a result list, and Sudachi is faster with one that it has used
+_FIELDS = {"surface", "pos", "normalized_form", "dictionary_form", "reading_form", "split_a"}
+# The dictionary numbers UniDic's words first, up to this one, and then those that Sudachi adds.
+_LAST_OF_UNIDIC = "𥝱"
 # The default plugins, less the one that swallows a bracketed reading into the word before it.
 _INPUT_PLUGINS = [
     {"class": "com.worksap.nlp.sudachi.DefaultInputTextPlugin"},
@@ -102,17 +105,24 @@ def entry_with_tag(word: str, tag: str) -> Entry:
 class Analyser:
     """Numbers each distinct word that it meets. Not safe to share between threads.
 
-    All text that goes in has been through `characters.fold`.
+    All text that goes in has been through `characters.fold`. The morphemes are those of Sudachi's
+    split mode A, except that `unidic_units` leaves UniDic's own words whole, as UD Japanese does.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, unidic_units: bool = True) -> None:
+        from sudachipy import Morpheme, SplitMode
+
         dictionary = _dictionary()
         create = getattr(dictionary, "tokenizer", None) or dictionary.create  # renamed in 0.7
-        self._tokenize = create("A", _FIELDS).tokenize
+        self.unidic_units = unidic_units
+        self._tokenize = create("C" if unidic_units else "A", _FIELDS).tokenize
         self._lookup = dictionary.lookup
+        self._word_id, self._shortest = Morpheme.word_id, SplitMode.A
+        self._last_id = max(map(self._word_id, self._lookup(_LAST_OF_UNIDIC)), default=-1)
+        self._lists = [self._tokenize("") for _ in range(_TEXTS_AT_ONCE)]
         self._found = self._tokenize("")
         self._line_end = list(self._tokenize("\n"))
-        self.words = TypeCache((np.int64, (5,)), object, np.int64)
+        self.words = TypeCache((np.int64, (6,)), object, np.int64)
 
     @property
     def traits(self) -> Array:
@@ -130,17 +140,19 @@ class Analyser:
         return self.words.columns[2].view(np.uint64)
 
     def morphemes(self, texts: Texts) -> Array:
-        """The numbers of the morphemes that make up the texts, in Sudachi's split mode A."""
+        """The numbers of the morphemes that make up the texts."""
         found: list[Any] = []
-        groups, start = [], 0
+        groups, start, free = [], 0, self._lists.copy()
         for text in texts.parts:
             is_whole = len(text) <= _WINDOW and "\n" not in text
-            for morphemes in (self._tokenize(text),) if is_whole else self._analyse_lines(text):
+            for morphemes in (
+                (self._tokenize(text, out=free.pop()),) if is_whole else self._analyse_lines(text)
+            ):
                 found += morphemes
-                if len(found) > _MORPHEMES_AT_ONCE:
+                if len(found) > _MORPHEMES_AT_ONCE or not free:
                     numbers, start = self._number_morphemes(found, texts, start)
                     groups.append(numbers)
-                    found = []
+                    found, free = [], self._lists.copy()
         numbers, _ = self._number_morphemes(found, texts, start)
         return np.concatenate([*groups, numbers]) if groups else numbers
 
@@ -159,16 +171,23 @@ class Analyser:
 
     def _number_morphemes(self, found: list[Any], texts: Texts, start: int) -> tuple[Array, int]:
         """For the morphemes from the offset `start` on. Also gives the offset after them."""
-        bounds = offsets(np.fromiter(map(len, found), np.int64, len(found)))
-        ids = np.fromiter(map(type(self._line_end[0]).word_id, found), np.uint64, len(found))
+        ids = list(map(self._word_id, found))
+        if self.unidic_units:
+            for place in [*compress(count(), map(self._last_id.__lt__, ids))][::-1]:
+                if parts := [*found[place].split(self._shortest)]:
+                    found[place : place + 1] = parts
+                    ids[place : place + 1] = map(self._word_id, parts)
+        bounds = np.fromiter(accumulate(map(len, found), initial=start), np.int64, len(ids) + 1)
+        starts, ends = bounds[:-1], bounds[1:]
         numbers = self.number_spans(
-            texts.whole[start : start + bounds[-1]],
-            span_keys(texts.characters[start:], bounds[:-1], bounds[1:], ids),
-            bounds[:-1],
-            bounds[1:],
+            texts.whole,
+            span_keys(texts.characters, starts, ends, np.array(ids, np.uint64)),
+            starts,
+            ends,
             lambda place, surface: _entry(found[place], surface),
+            ids,
         )
-        return numbers, start + bounds[-1]
+        return numbers, bounds[-1]
 
     def number_spans(
         self,
@@ -177,8 +196,12 @@ class Analyser:
         starts: Array,
         ends: Array,
         entry_of: Callable[[int, str], Entry],
+        ids: Sequence[int] = (),
     ) -> Array:
-        """`entry_of` is asked about each new word, with its place among the spans and its text."""
+        """`entry_of` is asked about each new word, with its place among the spans and its text.
+
+        Morphemes come with their `ids` in the dictionary.
+        """
 
         def describe(new: Array) -> Sequence[Any]:
             traits: list[int] = []
@@ -186,16 +209,20 @@ class Analyser:
             for place, start, end in zip(new.tolist(), starts[new].tolist(), ends[new].tolist()):
                 surface = text[start:end]
                 entry = entry_of(place, surface)
-                traits += self._traits(surface, entry)
+                is_added = bool(ids) and ids[place] > self._last_id
+                has_seams = is_added if self.unidic_units else len(surface) > 2
+                traits += (
+                    len(surface),
+                    zlib.crc32(surface.encode()),
+                    _tag_trait(entry.tag, entry.inflection),
+                    not entry.reading,
+                    self._compound_seams(surface) if has_seams and len(surface) <= 16 else 0,
+                    is_added,
+                )
                 entries.append(_SEPARATOR.join(entry))
             return np.array(traits).reshape(len(new), -1), entries, list(map(hash, entries))
 
         return self.words.numbers(keys, describe)
-
-    def _traits(self, surface: str, entry: Entry) -> tuple[int, ...]:
-        seams = self._compound_seams(surface) if 3 <= len(surface) <= 16 else 0
-        tag = _tag_trait(entry.tag, entry.inflection)
-        return len(surface), zlib.crc32(surface.encode()), tag, not entry.reading, seams
 
     def _compound_seams(self, surface: str) -> int:
         """Bit k is set if the dictionary holds both sides of a cut at offset k."""

@@ -46,7 +46,9 @@ class Tagger:
     ) -> Tagged:
         """The words that `cuts` marks, once the segmenter and the list have filled it in."""
         with self._lock:
-            analyser = self._analyser = self._analyser or Analyser()
+            analyser, unidic_units = self._analyser, segmenter is None or segmenter.reads_origins
+            if analyser is None or analyser.unidic_units != unidic_units:
+                analyser = self._analyser = Analyser(unidic_units=unidic_units)
             analyser.words.trim()
             morphemes = analyser.morphemes(folded)
             traits, margins = analyser.traits, None

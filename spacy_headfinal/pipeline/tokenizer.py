@@ -117,7 +117,7 @@ class HeadFinalTokenizer:
         self._fit(self.segmenter, texts)
 
     def _fit(self, start: Segmenter, texts: Iterable[tuple[str, Array]]) -> None:
-        analyser = Analyser()
+        analyser = Analyser(unidic_units=start.reads_origins)
         segmented = [_segmented_text(text, cuts, analyser) for text, cuts in texts]
         self._segmenter = start.trained(
             segmented, characters.character_types(), analyser.traits, cost=_COST

@@ -2,7 +2,8 @@
 
 The n-grams and dictionary flags are W1 to W3 of Ushiku et al. The rest describe another
 analyser's morphemes, each given as a row of traits: length, surface hash, tag hash, whether it is
-unknown, and a bit for each offset where it falls into two dictionary words.
+unknown, a bit for each offset where it falls into two dictionary words, and whether it is an
+addition to the dictionary that the word standard goes by.
 """
 
 from typing import Any
@@ -15,8 +16,8 @@ from .dictionary import LONGEST_CLASS
 HASH_BITS = 20
 WINDOW = 3
 N_PUBLISHED_FEATURES = 2 * (6 + 5 + 4) + 3
-N_FEATURES = N_PUBLISHED_FEATURES + 15
-LENGTH, SURFACE, TAG, UNKNOWN, SEAMS = range(5)
+N_FEATURES = N_PUBLISHED_FEATURES + 18
+LENGTH, SURFACE, TAG, UNKNOWN, SEAMS, ADDED = range(6)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -58,9 +59,9 @@ def describe_characters(characters: Array, types: Array, morphemes: Array, trait
 def fill_features(out: Array, first_gap: int, rows: Array, traits: Array, flags: Array) -> None:
     """Write the features of the gaps from offset `first_gap` (1 or more) on, one row each.
 
-    An `out` with N_PUBLISHED_FEATURES columns gets only those, and nothing of the analyser's.
+    A narrower `out` gets the first ones. With N_PUBLISHED_FEATURES it has none of the analyser's.
     """
-    is_stacked = out.shape[1] == N_FEATURES
+    is_stacked = out.shape[1] > N_PUBLISHED_FEATURES
     for number in range(len(out)):
         gap = first_gap + number
         left, right = rows[gap + WINDOW - 1, 2], rows[gap + WINDOW, 2]
@@ -90,6 +91,8 @@ def fill_features(out: Array, first_gap: int, rows: Array, traits: Array, flags:
         seam = (traits[right, SEAMS] >> offset) & 1 if offset < 32 else 0
         remaining = min(traits[right, LENGTH] - offset, 4)
         place = (min(offset, 4) << 3 | remaining) << 1 | seam
+        left_origin = traits[left, ADDED] << 1 | traits[left, UNKNOWN]
+        right_origin = traits[right, ADDED] << 1 | traits[right, UNKNOWN]
         for first, second in (
             (flags[gap], scripts),
             (left_word, np.int64(offset)),
@@ -106,6 +109,10 @@ def fill_features(out: Array, first_gap: int, rows: Array, traits: Array, flags:
             (left_tag, left_size << 8 | scripts),
             (right_tag, right_size << 8 | scripts),
             (left_tag ^ (right_tag << 16), flags[gap] >> (2 * LONGEST_CLASS)),
+            (right_origin, right_tag),
+            (right_origin, place),
+            (left_origin << 2 | right_origin, scripts),
         ):
-            out[number, column] = hash_slot(base + column, first, second)
+            if column < out.shape[1]:
+                out[number, column] = hash_slot(base + column, first, second)
             column += 1

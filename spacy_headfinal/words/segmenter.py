@@ -21,7 +21,8 @@ from .features import (
 )
 from .svm import fit_svm
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_N_FEATURES_IN_VERSION_1 = 48
 _FOLDS = 10
 _GAPS_AT_ONCE = 256
 
@@ -46,15 +47,18 @@ class Segmenter(NamedTuple):
     weights: Array
     words: Sequence[str]  # its dictionary
     trie: Array
-    is_stacked: bool  # on another analyser's morphemes
+    n_features: int  # it reads the first so many
 
     @classmethod
     def untrained(cls, words: Sequence[str], *, is_stacked: bool) -> "Segmenter":
-        return cls(np.zeros(1 << HASH_BITS, np.float32), words, build_trie(words), is_stacked)
+        """One that `is_stacked` reads another analyser's morphemes."""
+        n_features = N_FEATURES if is_stacked else N_PUBLISHED_FEATURES
+        return cls(np.zeros(1 << HASH_BITS, np.float32), words, build_trie(words), n_features)
 
     @property
-    def n_features(self) -> int:
-        return N_FEATURES if self.is_stacked else N_PUBLISHED_FEATURES
+    def reads_origins(self) -> bool:
+        """Whether it learned on an analysis that tells the standard's words from added ones."""
+        return self.n_features > _N_FEATURES_IN_VERSION_1
 
     def segment(
         self, texts: Texts, types: Array, morphemes: Array, traits: Array, cuts: Array
@@ -97,23 +101,23 @@ class Segmenter(NamedTuple):
         words = sorted(set(self.words).union(*vocabularies))
         # Rounded now, so that a saved segmenter decides exactly as this one does.
         return Segmenter(
-            weights.astype(np.float16).astype(np.float32), words, build_trie(words), self.is_stacked
+            weights.astype(np.float16).astype(np.float32), words, build_trie(words), self.n_features
         )
 
     def to_bytes(self) -> bytes:
-        content = {**pack_weights(self.weights), "words": self.words, "is_stacked": self.is_stacked}
+        content = {**pack_weights(self.weights), "words": self.words, "features": self.n_features}
         return stored.pack("segmenter", FORMAT_VERSION, content)
 
     @classmethod
     def from_bytes(cls, data: bytes, source: object = "the data") -> "Segmenter":
         content = stored.unpack(data, "segmenter", FORMAT_VERSION, source)
-        words = content["words"]
-        return cls(
-            unpack_weights(content, 1 << HASH_BITS),
-            words,
-            build_trie(words),
-            content["is_stacked"],
-        )
+        if content["version"] == 1:
+            is_stacked = content["is_stacked"]
+            content["features"] = _N_FEATURES_IN_VERSION_1 if is_stacked else N_PUBLISHED_FEATURES
+        words, n_features = content["words"], content["features"]
+        if n_features not in (N_PUBLISHED_FEATURES, _N_FEATURES_IN_VERSION_1, N_FEATURES):
+            raise ValueError(f"{source}: damaged; no segmenter has {n_features} features")
+        return cls(unpack_weights(content, 1 << HASH_BITS), words, build_trie(words), n_features)
 
 
 @compiled
