@@ -43,10 +43,10 @@ def vectorised(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """As `in_place`, for one that is compiled only into its callers, which is quicker still."""
+    """Compile only into compiled callers, which saves building a way in from Python."""
     from numba.extending import register_jitable
 
-    return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
+    return cast(Function, register_jitable(error_model="numpy")(function))
 
 
 def offsets(lengths: Sequence[int] | Array) -> Array:

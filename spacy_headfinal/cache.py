@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .arrays import Array, compiled
+from .arrays import Array, in_place
 
 # A cache that has grown past this keeps the half that it has used most.
 MAX_WORD_TYPES = 40_000
@@ -45,10 +45,10 @@ class TypeCache:
         size = self.size
         if size + len(keys) > len(self._records):
             self._index(self._records[:size], size + len(keys))
+        numbers, new = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
         try:
-            numbers, new = _number(self._slots, self._records, size, keys)
-            if len(new):
-                self._extend(describe(new), size + len(new))
+            if count := _number(numbers, new, self._slots, self._records, size, keys):
+                self._extend(describe(new[:count]), size + count)
         except BaseException:  # such as an interrupt, which must not leave keys without rows
             self._index(self._records[:size], size)
             raise
@@ -77,7 +77,8 @@ class TypeCache:
         self._records = np.zeros((capacity, 2), np.uint64)
         self._slots = np.full(2 * capacity, _EMPTY, np.int32)
         if len(records):
-            _number(self._slots, self._records, 0, records[:, _KEY].copy())
+            unused = np.empty(len(records), np.int64)
+            _number(unused, unused, self._slots, self._records, 0, records[:, _KEY].copy())
             self._records[: len(records)] = records
         self.size = len(records)
 
@@ -85,11 +86,11 @@ class TypeCache:
         return TypeCache, self._types
 
 
-@compiled
-def _number(slots: Array, records: Array, size: int, keys: Array) -> tuple[Array, Array]:
-    """Each key's number, and where each key that was given a new one first stands."""
-    numbers = np.empty(len(keys), np.int64)
-    new = np.empty(len(keys), np.int64)
+@in_place
+def _number(
+    numbers: Array, new: Array, slots: Array, records: Array, size: int, keys: Array
+) -> int:
+    """Note each key's number, and where each key that gets a new one first stands. Count those."""
     count = 0
     for position in range(len(keys)):
         key = keys[position]
@@ -103,4 +104,4 @@ def _number(slots: Array, records: Array, size: int, keys: Array) -> tuple[Array
             count += 1
         numbers[position] = slots[slot]
         records[slots[slot], _USES] += np.uint64(1)
-    return numbers, new[:count]
+    return count

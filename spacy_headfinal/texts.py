@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, compiled, offsets
+from .arrays import Array, compiled, inner, offsets
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -26,7 +26,7 @@ class Texts(NamedTuple):
         return cls(parts, whole, code_points(whole), offsets(list(map(len, parts))))
 
 
-@compiled
+@inner
 def extend_prefix(prefix: np.uint64, character: np.uint32) -> np.uint64:
     """The hash of a string, from that of all but its last character. It is always odd."""
     mixed = (prefix + np.uint64(character) + np.uint64(1)) * _STEP

@@ -102,8 +102,8 @@ class Worker:
         from ..formats.view import View
         from ..pipeline.language import first_parser
 
-        first = first_parser(self.nlp) if len(self.nlp.pipeline) == 1 else None
-        if first is None or any(text.words is not None for text in chunk):
+        first = first_parser(self.nlp)
+        if not (first and first.is_alone) or any(text.words is not None for text in chunk):
             return None
         tokenizer: Any = self.nlp.tokenizer
         parser = first.parser

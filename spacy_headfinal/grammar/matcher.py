@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array, compiled
+from ..arrays import Array, compiled, in_place
 from ..kinds import PUNCTUATION
 from ..names import levels
 from ..trees.grouping import Groups
@@ -85,30 +85,34 @@ class Matcher:
     def test_bunsetsu(self, word_bits: Array, kinds: Array, groups: Groups) -> Array:
         """Which conditions each bunsetsu passes, for `first_rules`."""
         bounds, _, arc_bounds, endings = groups
-        return _test_bunsetsu(
-            self._program, len(self._nodes), word_bits, kinds, bounds, endings, arc_bounds
+        passed = np.zeros((len(self._nodes), len(endings)), np.bool_)
+        present = np.zeros((self.n_bytes, len(endings)), np.uint8)
+        _test_bunsetsu(
+            passed, present, self._program, word_bits, kinds, bounds, endings, arc_bounds
         )
+        return passed
 
     def first_rules(self, among: Array, passed: Array, groups: Groups) -> Array:
         """For each arc, the first of the rules numbered `among` that matches it, or UNMATCHED."""
         return _first_rules(self._table, among, passed, groups.arc_bounds)
 
 
-@compiled
+@in_place
 def _test_bunsetsu(
+    passed: Array,
+    present: Array,
     program: Array,
-    n_nodes: int,
     word_bits: Array,
     kinds: Array,
     bounds: Array,
     endings: Array,
     arc_bounds: Array,
-) -> Array:
-    """(nodes, bunsetsu): whether each condition holds. Operands come before their operators."""
-    size = len(endings)
-    passed = np.zeros((n_nodes, size), np.bool_)
-    # What any word of a bunsetsu matches, which settles most tests at a glance.
-    present = np.zeros((word_bits.shape[1], size), np.uint8)
+) -> None:
+    """Fill in `passed`, (nodes, bunsetsu). Operands come before their operators.
+
+    `present` is for what any word of a bunsetsu matches, which settles most tests at a glance.
+    """
+    n_nodes, size = passed.shape
     for bunsetsu in range(size):
         for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
             for byte in range(word_bits.shape[1]):
@@ -154,7 +158,6 @@ def _test_bunsetsu(
                         pattern = program[first + step]
                         fits &= word_bits[word + step, pattern >> 3] >> (pattern & 7) & 1 == 1
                     result[bunsetsu] |= fits
-    return passed
 
 
 @compiled

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, compiled, vectorised
+from ..arrays import Array, in_place, inner, vectorised
 
 _EPSILON = 1e-6
 
@@ -16,7 +16,8 @@ _EPSILON = 1e-6
 def sum_rows(ops: Any, table: Any, rows: Any) -> Any:
     """`table[rows].sum(axis=1)`."""
     if type(table) is np.ndarray:
-        return _sum_rows(table, rows)
+        _sum_rows(sums := np.zeros((len(rows), table.shape[1]), np.float32), table, rows)
+        return sums
     return ops.gather_add(table, rows) if len(rows) else table[:0].copy()
 
 
@@ -33,14 +34,17 @@ def add_to_rows(ops: Any, table: Any, rows: Any, values: Any) -> None:
 def neighbours(ops: Any, X: Any, lengths: Any) -> Any:
     """Each row between the one before it and the one after, within sequences of these lengths."""
     if type(X) is np.ndarray:
-        return _neighbours(X, lengths)
+        _neighbours(windows := np.empty((len(X), 3 * X.shape[1]), np.float32), X, lengths)
+        return windows
     return ops.seq2col(X, 1, lengths=lengths)
 
 
 def summarise(ops: Any, X: Any, keys: Any, lengths: Any) -> Any:
     """For each sequence of rows: those that `keys` names, side by side, and then the mean."""
     if type(X) is np.ndarray:
-        return _summarise(X, keys, lengths)
+        result = np.zeros((len(keys), (keys.shape[1] + 1) * X.shape[1]), np.float32)
+        _summarise(result, X, keys, lengths)
+        return result
     return ops.xp.hstack((X[keys].reshape(len(keys), -1), ops.reduce_mean(X, lengths)))
 
 
@@ -54,7 +58,9 @@ def sum_others(ops: Any, X: Any, groups: Any) -> Any:
 def with_relatives(ops: Any, X: Any, heads: Any, share: float) -> Any:
     """Each row, its head's, and a share of the sum of that head's other dependents'."""
     if type(X) is np.ndarray:
-        return _with_relatives(X, heads, np.float32(share))
+        result = np.empty((len(X), 3 * X.shape[1]), np.float32)
+        _with_relatives(result, np.zeros(X.shape, np.float32), X, heads, share)
+        return result
     has_head = (heads != ops.xp.arange(len(heads)))[:, None]
     return ops.xp.hstack((X, X[heads], share * sum_others(ops, X * has_head, heads)))
 
@@ -78,58 +84,52 @@ def add_pairs(X: Any, lefts: Any, rights: Any, left_rows: Any, right_rows: Any) 
         X.clip(0, None, out=X)
 
 
-@compiled
-def _neighbours(X: Array, lengths: Array) -> Array:
-    width = X.shape[1]
-    windows = np.empty((len(X), 3, width), np.float32)
+@inner
+def _copy_row(target: Array, row: int, part: int, X: Array, source: int) -> None:
+    """Into one of the parts of a wider row. Unsigned indices let the loop be vectorised."""
+    width = np.uint64(X.shape[1])
+    for column in range(width):
+        target[row, np.uint64(part) * width + column] = X[source, column] if source >= 0 else 0
+
+
+@in_place
+def _neighbours(windows: Array, X: Array, lengths: Array) -> None:
     start = 0
     for length in lengths:
         for row in range(start, start + length):
             for side in range(3):
                 source = row + side - 1
-                if start <= source < start + length:
-                    for column in range(width):
-                        windows[row, side, column] = X[source, column]
-                else:
-                    for column in range(width):
-                        windows[row, side, column] = 0
+                _copy_row(windows, row, side, X, source if start <= source < start + length else -1)
         start += length
-    return windows.reshape(len(X), 3 * width)
 
 
-@compiled
-def _summarise(X: Array, keys: Array, lengths: Array) -> Array:
-    width, n_keys = X.shape[1], keys.shape[1]
-    result = np.zeros((len(lengths), n_keys + 1, width), np.float32)
-    start = 0
+@in_place
+def _summarise(result: Array, X: Array, keys: Array, lengths: Array) -> None:
+    start, n_keys = 0, keys.shape[1]
     for sequence in range(len(lengths)):
         for place in range(n_keys):
-            row = keys[sequence, place]
-            for column in range(width):
-                result[sequence, place, column] = X[row, column]
-        share = np.float32(1 / lengths[sequence])
+            _copy_row(result, sequence, place, X, np.int64(keys[sequence, place]))
+        mean, share = result[sequence, n_keys * X.shape[1] :], np.float32(1 / lengths[sequence])
         for row in range(start, start + lengths[sequence]):
-            for column in range(width):
-                result[sequence, n_keys, column] += share * X[row, column]
+            for column in range(len(mean)):
+                mean[column] += share * X[row, column]
         start += lengths[sequence]
-    return result.reshape(len(lengths), (n_keys + 1) * width)
 
 
-@compiled
-def _with_relatives(X: Array, heads: Array, share: np.float32) -> Array:
+@in_place
+def _with_relatives(result: Array, sums: Array, X: Array, heads: Array, share: float) -> None:
     size, width = X.shape
-    sums, result = np.zeros((size, width), np.float32), np.empty((size, 3, width), np.float32)
     for row in range(size):
         head = heads[row]
         for column in range(width if head != row else 0):
             sums[head, column] += X[row, column]
     for row in range(size):
-        head = heads[row]
-        own = np.float32(head != row)
+        head = np.int64(heads[row])
+        _copy_row(result, row, 0, X, row)
+        _copy_row(result, row, 1, X, head)
+        others, own = result[row, 2 * width :], np.float32(head != row)
         for column in range(width):
-            result[row, 0, column], result[row, 1, column] = X[row, column], X[head, column]
-            result[row, 2, column] = share * (sums[head, column] - own * X[row, column])
-    return result.reshape(size, 3 * width)
+            others[column] = np.float32(share) * (sums[head, column] - own * X[row, column])
 
 
 @vectorised
@@ -145,7 +145,7 @@ def _normalise(X: Array) -> Array:
     return scales
 
 
-@compiled
+@in_place
 def _add_pairs(X: Array, lefts: Array, rights: Array, left_rows: Array, right_rows: Array) -> None:
     if not lefts.shape[1] == rights.shape[1] == 2 * X.shape[1]:
         raise ValueError("the weights of the arc scorer do not fit each other")
@@ -158,9 +158,8 @@ def _add_pairs(X: Array, lefts: Array, rights: Array, left_rows: Array, right_ro
             X[pair, column] = 0 if value < 0 else value
 
 
-@compiled
-def _sum_rows(table: Array, rows: Array) -> Array:
-    sums = np.zeros((len(rows), table.shape[1]), np.float32)
+@in_place
+def _sum_rows(sums: Array, table: Array, rows: Array) -> None:
     for item in range(len(rows)):
         for place in range(rows.shape[1]):
             row = np.uint32(rows[item, place])
@@ -168,10 +167,9 @@ def _sum_rows(table: Array, rows: Array) -> Array:
                 raise IndexError("the weights have no embedding for a feature")
             for column in range(table.shape[1]):
                 sums[item, column] += table[row, column]
-    return sums
 
 
-@compiled
+@in_place
 def _add_to_rows(table: Array, rows: Array, values: Array) -> None:
     for item in range(len(rows)):
         for place in range(rows.shape[1]):

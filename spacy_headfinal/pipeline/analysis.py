@@ -69,9 +69,9 @@ class Analysis:
         groups = window.form_groups(scores)
         while self.fixed_arcs and self.fixed_arcs.add_boundary(scores[:, 0]):
             groups = window.form_groups(scores)
-        role_scores = np.ascontiguousarray(scores[:, labels.role_columns])
+        role_scores = scores, labels.role_columns.start
         self.roles, self.head_words = choose_roles(
-            window.kinds, window.is_bound, groups.bounds, role_scores, labels.allowed_roles
+            window.kinds, window.is_bound, groups.bounds, *role_scores, labels.allowed_roles
         )
         self.pos = scores[:, labels.pos_columns].argmax(axis=1)
 

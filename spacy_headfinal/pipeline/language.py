@@ -14,8 +14,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .batch import in_batches
-from .parser import HeadFinalParser, Prediction
+from .parser import HeadFinalParser
 from .tokenizer import HeadFinalTokenizer
+from .trees import TREE_ATTRS
 
 _CHARACTERS_IN_BATCH = {"cpu": 32_000, "gpu": 600_000}
 
@@ -23,6 +24,7 @@ _CHARACTERS_IN_BATCH = {"cpu": 32_000, "gpu": 600_000}
 class FirstParser(NamedTuple):
     name: str
     parser: HeadFinalParser
+    is_alone: bool
 
     def added_to(self, names: Iterable[str]) -> list[str]:
         return [names, self.name] if isinstance(names, str) else [*names, self.name]
@@ -30,9 +32,10 @@ class FirstParser(NamedTuple):
 
 def first_parser(nlp: Language, disable: Iterable[str] = ()) -> FirstParser | None:
     """The component that runs first, if it can take the tokenizer's words without a Doc."""
-    name, pipe = next((item for item in nlp.pipeline if item[0] not in disable), ("", None))
+    running = [item for item in nlp.pipeline if item[0] not in disable]
+    name, pipe = running[0] if running else ("", None)
     if type(nlp.tokenizer) is HeadFinalTokenizer and type(pipe) is HeadFinalParser:
-        return None if pipe.reads_docs else FirstParser(name, pipe)
+        return None if pipe.reads_docs else FirstParser(name, pipe, len(running) == 1)
     return None
 
 
@@ -43,6 +46,8 @@ class BatchingJapanese(Japanese):
         first = None if options else first_parser(self, disable)
         if first and self._is_plain(text) and (docs := self._parse([text], first.parser)):
             (text,), disable = docs, first.added_to(disable)
+            if first.is_alone:
+                return text
         return super().__call__(text, disable=disable, **options)
 
     def pipe(self, texts: Iterable[Any], **options: Any) -> Iterator[Any]:
@@ -88,8 +93,8 @@ class BatchingJapanese(Japanese):
             trees, _ = parser.parse_tokens(tokens, are_sentences=False)
         except Exception:
             return None
-        prediction = Prediction(tokens.doc_bounds.tolist(), trees, {})
-        return parser.annotate(self.tokenizer.make_docs(tokens), prediction)
+        docs = self.tokenizer.make_docs(tokens, TREE_ATTRS, trees.values())
+        return parser.finish(docs, tokens.doc_bounds.tolist(), trees)
 
 
 def enable_batching(nlp: Language) -> Language:

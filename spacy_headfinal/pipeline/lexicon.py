@@ -9,7 +9,7 @@ from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, compiled, in_place, offsets
 from ..cache import TypeCache
 from ..grammar.matcher import Matcher
 from ..ja import words as japanese
@@ -159,7 +159,7 @@ def _read_kinds(
     return kinds
 
 
-@compiled
+@in_place
 def _settle_quotes(table: Array, types: Array, kinds: Array) -> None:
     for word in range(len(types)):
         if table[types[word], _KIND] & (OPENER | CLOSER) == OPENER | CLOSER:

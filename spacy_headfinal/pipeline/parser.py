@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-from spacy.attrs import DEP, HEAD, POS
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -32,7 +30,7 @@ from .rule_files import Grammar, RuleText, user_files
 from .settings import BUNDLED, Settings
 from .tagger import fill_missing
 from .tokens import Tokens
-from .trees import Trees, analyse, gather_trees
+from .trees import TREE_ATTRS, Trees, analyse, gather_trees
 from .weights import Inventory
 
 FORMAT_VERSION = 1
@@ -151,33 +149,32 @@ class HeadFinalParser(TrainablePipe):
         return gather_trees(batch, self.analyse(batch), with_probabilities=wanted)
 
     def set_annotations(self, docs: Iterable[Doc], prediction: Prediction) -> None:
-        deque(self.annotate(docs, prediction), 0)
-
-    def annotate(self, docs: Iterable[Doc], prediction: Prediction) -> Iterator[Doc]:
-        bounds, trees, tagged = prediction
-        overruled = deque(sorted(trees.overruled.items()))
-        columns = np.empty((len(trees.heads), 3), np.uint64)
-        columns[:, 0] = (trees.heads - np.arange(len(columns))).view(np.uint64)
-        columns[:, 1], columns[:, 2] = trees.deps, trees.pos
-        vocab = self.vocab
+        docs, (bounds, trees, tagged) = list(docs), prediction
+        values = trees.values()
         for number, doc in enumerate(docs):
-            words = slice(bounds[number], bounds[number + 1])
             if number in tagged:
                 fill_missing(doc, tagged[number])
+            if len(doc):
+                doc.from_array(TREE_ATTRS, values[bounds[number] : bounds[number + 1]])
+            if doc.user_data:
+                notes.clear_notes(doc)
+        deque(self.finish(docs, bounds, trees), 0)
+
+    def finish(self, docs: Iterable[Doc], bounds: list[int], trees: Trees) -> Iterator[Doc]:
+        """Give Docs that have their TREE_ATTRS all the rest."""
+        overruled = deque(sorted(trees.overruled.items()))
+        vocab = self.vocab
+        for doc, start, end in zip(docs, bounds, bounds[1:]):
             if doc.vocab is not vocab:  # as when this component was sourced from another pipeline
                 vocab = doc.vocab
                 vocab.get_noun_chunks = noun_chunks
                 _add_strings(vocab, self.labels)
             doc.noun_chunks_iterator = vocab.get_noun_chunks
-            if len(doc):
-                doc.from_array([HEAD, DEP, POS], columns[words])
-            if doc.user_data:
-                notes.clear_notes(doc)
             if trees.probabilities is not None:
-                notes.write_probabilities(doc, trees.probabilities[words])
-            while overruled and overruled[0][0] < words.stop:
+                notes.write_probabilities(doc, trees.probabilities[start:end])
+            while overruled and overruled[0][0] < end:
                 word, rule = overruled.popleft()
-                doc[word - words.start]._.overruled_rule = rule
+                doc[word - start]._.overruled_rule = rule
             yield doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:

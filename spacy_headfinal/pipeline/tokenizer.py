@@ -63,7 +63,10 @@ class HeadFinalTokenizer:
         bounds = tagged.bounds if origins is None else origins[tagged.bounds]
         return Tokens.of(given, bounds, tagged)
 
-    def make_docs(self, tokens: Tokens) -> Iterator[Doc]:
+    def make_docs(
+        self, tokens: Tokens, further: Sequence[int] = (), values: Array | None = None
+    ) -> Iterator[Doc]:
+        """The tokens may have `values` for `further` attributes, which saves a second write."""
         vocab = self.vocab
 
         def intern(new: Array) -> tuple[Array, Array, Array]:
@@ -77,12 +80,15 @@ class HeadFinalTokenizer:
             return table[:, 0], table[:, 1:], morphs
 
         orths, attrs, morphs = self._hashes.values(tokens.keys, intern)
+        names = [*_PLAIN, *further]
+        if values is not None:
+            attrs = np.concatenate((attrs, values), axis=1)
         words, spaces, edges = orths.tolist(), tokens.spaces.tolist(), tokens.doc_bounds.tolist()
         for start, end in zip(edges, edges[1:]):
             doc = Doc(vocab, words[start:end], spaces[start:end])
             # `from_array` would decode and look up the morphology of each token.
             deque(map(Token.set_morph, doc, morphs[start:end].tolist()), 0)
-            yield doc.from_array(_PLAIN, attrs[start:end])
+            yield doc.from_array(names, attrs[start:end]) if end > start else doc
 
     def margins(self, texts: Iterable[str]) -> Array:
         """The segmenter's score for a cut at each offset of the texts, laid end to end.

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from spacy.attrs import DEP, HEAD, POS
 from spacy.symbols import NUM, PUNCT, SPACE, SYM
 from thinc.api import Model
 
-from ..arrays import Array, compiled
+from ..arrays import Array, in_place
 from ..kinds import NUMBER, WHITESPACE
 from ..trees import to_words
 from ..trees.from_words import ASIDE_RELATION, UNSPECIFIED_RELATION
@@ -19,6 +20,7 @@ from .labels import ROOT, string_ids
 WORDS_AT_ONCE = {"cpu": 2000, "gpu": 200_000}
 # A longer block is read in parts, the same ones on any device and in any batch.
 LONGEST_BLOCK = 2000
+TREE_ATTRS = [HEAD, DEP, POS]
 
 _DEP, _FIXED, _NUMMOD = string_ids([UNSPECIFIED_RELATION, "fixed", "nummod"])
 _PUNCT, _SYM = np.uint64(PUNCT), np.uint64(SYM)
@@ -36,6 +38,11 @@ class Trees(NamedTuple):
     probabilities: Array | None  # of the arc from a bunsetsu's head word, else -1
     overruled: dict[int, str]  # by head word: the forbidding rule that its arc breaks
 
+    def values(self) -> Array:
+        """Those of TREE_ATTRS, as `Doc.from_array` takes them."""
+        distances = self.heads - np.arange(len(self.heads))
+        return np.array((distances.view(np.uint64), self.deps, self.pos)).T
+
 
 def analyse(batch: Batch, model: Model, begin: Callable[[Window], Kind]) -> Iterator[Kind]:
     """A later analysis may go over the last sentence of the one before it, and then replaces it."""
@@ -51,7 +58,7 @@ def analyse(batch: Batch, model: Model, begin: Callable[[Window], Kind]) -> Iter
         start = start + unfinished if unfinished else end
 
 
-@compiled
+@in_place
 def _window_end(block_bounds: Array, start: int, size: int) -> tuple[int, bool]:
     """Whole blocks of up to `size` words, or else part of a long one. Also says if it is that."""
     end = start
@@ -110,7 +117,7 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabiliti
     return Trees(heads, deps, pos, probabilities, overruled)
 
 
-@compiled
+@in_place
 def _write_labels(
     deps: Array,
     pos: Array,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Array, compiled, offsets
+from ..arrays import Array, compiled, in_place, inner, offsets
 from ..kinds import CLOSER, COMMA, OPENER, PREDICATE, STOP, TOPIC
 
 # The number of values of: distance, commas between, topics between, predicates between, rank
@@ -38,7 +38,7 @@ def inside_fences(
     return inside
 
 
-@compiled
+@in_place
 def widen_empty(candidates: Array, fallback: Array, arc_bounds: Array) -> None:
     """Give each bunsetsu that has no candidate those of `fallback`, or else the next bunsetsu."""
     for dependent in range(len(arc_bounds) - 1):
@@ -53,7 +53,7 @@ def widen_empty(candidates: Array, fallback: Array, arc_bounds: Array) -> None:
             candidates[start] |= not found
 
 
-@compiled
+@in_place
 def keep_three(candidates: Array, arc_bounds: Array) -> None:
     """Keep each bunsetsu's nearest, second nearest and farthest candidates."""
     for dependent in range(len(arc_bounds) - 1):
@@ -133,7 +133,7 @@ def describe_arcs(
     return dependents, heads, features, contents
 
 
-@compiled
+@inner
 def _dot(vectors: Array, one: int, other: int) -> int:
     total = 0
     for column in range(vectors.shape[1]):

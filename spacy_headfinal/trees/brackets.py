@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import YES, Array, compiled
+from ..arrays import YES, Array, inner
 from ..kinds import BLANK, BRACKET_SHIFT, CLOSER, OPENER, ROUND
 
 # Past these limits a bracket counts as never closed, so that a stray one cannot join a whole text.
@@ -10,7 +10,7 @@ MAX_BRACKETED_WORDS = 400
 MAX_DEPTH = 8
 
 
-@compiled
+@inner
 def pair_brackets(kinds: Array, sentence_starts: Array) -> Array:
     """Each bracket's partner in its sentence, or -1.
 
@@ -43,7 +43,7 @@ def pair_brackets(kinds: Array, sentence_starts: Array) -> Array:
     return partners
 
 
-@compiled
+@inner
 def find_asides(kinds: Array, partners: Array, bunsetsu_starts: Array) -> Array:
     """True at each round opener that has words of its own and no given bunsetsu inside."""
     is_aside = np.zeros(len(kinds), np.bool_)

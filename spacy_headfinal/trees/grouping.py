@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled
+from ..arrays import NO, UNDECIDED, YES, Array, compiled, inner
 from ..kinds import EMOJI, FUNCTION, PUNCTUATION
 
 MAX_BUNSETSU = 100  # in one search, which is cubic
@@ -38,8 +38,7 @@ def group_words(
     scores: Array,
 ) -> Groups:
     """Follow the given starts, and elsewhere `scores`, whose first columns are their logits."""
-    starts, pieces = _choose_starts(block_bounds, bunsetsu_starts, sentence_starts, scores)
-    return Groups(*_describe(kinds, starts, pieces))
+    return Groups(*_group_words(kinds, block_bounds, bunsetsu_starts, sentence_starts, scores))
 
 
 @compiled
@@ -50,7 +49,7 @@ def lengths(bounds: Array) -> Array:
     return sizes
 
 
-@compiled
+@inner
 def _choose_starts(
     block_bounds: Array, bunsetsu_starts: Array, sentence_starts: Array, scores: Array
 ) -> tuple[Array, Array]:
@@ -78,7 +77,14 @@ def _choose_starts(
 
 
 @compiled
-def _describe(kinds: Array, starts: Array, pieces: Array) -> tuple[Array, Array, Array, Array]:
+def _group_words(
+    kinds: Array,
+    block_bounds: Array,
+    bunsetsu_starts: Array,
+    sentence_starts: Array,
+    scores: Array,
+) -> tuple[Array, Array, Array, Array]:
+    starts, pieces = _choose_starts(block_bounds, bunsetsu_starts, sentence_starts, scores)
     bounds, piece_bounds = np.zeros(len(starts) + 1, np.int64), np.zeros(len(starts) + 1, np.int64)
     size = n_pieces = 0
     for word in range(len(starts)):
@@ -108,12 +114,13 @@ def key_words(bounds: Array, head_words: Array, endings: Array) -> Array:
 
 @compiled
 def choose_roles(
-    kinds: Array, is_bound: Array, bounds: Array, scores: Array, allowed: Array
+    kinds: Array, is_bound: Array, bounds: Array, word_scores: Array, first: int, allowed: Array
 ) -> tuple[Array, Array]:
     """The best role for each word with exactly one head word a bunsetsu, and those head words.
 
-    scores: (words, roles) logits. allowed: (4, roles), see BEFORE_HEAD.
+    The roles' logits start at the column `first`. allowed: (4, roles), see BEFORE_HEAD.
     """
+    scores = word_scores[:, first : first + allowed.shape[1]]
     sides = np.empty((2, len(scores)), np.int64)
     for word in range(len(scores)):
         sides[0, word] = BOUND_BEFORE_HEAD if is_bound[word] else BEFORE_HEAD
@@ -161,7 +168,7 @@ def choose_labels(
     return _best_allowed(scores, allowed, rows)
 
 
-@compiled
+@inner
 def _best_allowed(scores: Array, allowed: Array, rows: Array) -> Array:
     """For each item, the best of the columns that its row of `allowed` has."""
     if scores.shape[1] != allowed.shape[1]:

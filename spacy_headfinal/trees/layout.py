@@ -5,11 +5,11 @@ of its own, so the words around it are parsed as if it were not there. What rema
 sentence is one block.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled
+from ..arrays import NO, UNDECIDED, YES, Array, compiled, inner
 from ..kinds import (
     BLANK,
     BULLET,
@@ -40,11 +40,11 @@ from .sentences import (
 class Layout(NamedTuple):
     """Arrays over all words of a batch, except `order` and `block_bounds`."""
 
-    order: Array  # the words that the model reads, block by block
-    block_bounds: Array  # offsets into `order`
     kinds: Array
     sentence_starts: Array  # YES, NO or UNDECIDED
     bunsetsu_starts: Array
+    order: Array  # the words that the model reads, block by block
+    block_bounds: Array  # offsets into `order`
     is_read: Array
     asides: Array  # the opener of the innermost aside around the word, or -1
     partners: Array  # of brackets
@@ -54,26 +54,11 @@ class Layout(NamedTuple):
 
 def lay_out(kinds: Array, sentence_starts: Array, bunsetsu_starts: Array, line_end: int) -> Layout:
     """Lay out a batch in which each text starts a sentence. The arguments are changed in place."""
-    is_read, asides, partners, reach, floor, blocks = _mark(
-        kinds, sentence_starts, bunsetsu_starts, line_end
-    )
-    order, block_bounds = _sort_by_block(is_read, blocks)
-    _constrain_bunsetsu(order, blocks, kinds, sentence_starts, bunsetsu_starts)
-    return Layout(
-        order,
-        block_bounds,
-        kinds,
-        sentence_starts,
-        bunsetsu_starts,
-        is_read,
-        asides,
-        partners,
-        reach,
-        floor,
-    )
+    made = _lay_out(kinds, sentence_starts, bunsetsu_starts, line_end)
+    return Layout(kinds, sentence_starts, bunsetsu_starts, *made)
 
 
-@compiled
+@inner
 def _sentence_end(sentence_starts: Array, start: int) -> int:
     end = start + 1
     while end < len(sentence_starts) and sentence_starts[end] != YES:
@@ -82,9 +67,9 @@ def _sentence_end(sentence_starts: Array, start: int) -> int:
 
 
 @compiled
-def _mark(
+def _lay_out(
     kinds: Array, sentence_starts: Array, bunsetsu_starts: Array, line_end: int
-) -> tuple[Array, Array, Array, Array, Array, Array]:
+) -> tuple[Array, ...]:
     size = len(kinds)
     is_read = np.zeros(size, np.bool_)
     for word in range(size):
@@ -97,17 +82,17 @@ def _mark(
     for word in range(size):
         for inside in range(word + 1, partners[word] + 1):
             sentence_starts[inside] = NO
-    start: Any = np.int64(0)  # a literal would have Numba compile each callee twice
+    start = 0
     while start < size:
         end = _sentence_end(sentence_starts, start)
         _keep_given_bunsetsu(kinds, is_aside, bunsetsu_starts, start, end)
         break_at_stops(kinds, partners, is_aside, sentence_starts, bunsetsu_starts, start, end)
         start = end
     asides = np.full(size, -1, np.int64)
-    blocks = np.full(size, 0, np.int64)
+    blocks = np.zeros(size, np.int64)
     reach = np.full(size, size, np.int64)
-    floor = np.full(size, 0, np.int64)
-    start = np.int64(0)
+    floor = np.zeros(size, np.int64)
+    start = 0
     while start < size:
         end = _sentence_end(sentence_starts, start)
         _skip_list_markers(kinds, partners, is_aside, is_read, bunsetsu_starts, start, end)
@@ -122,10 +107,12 @@ def _mark(
             if closer > word:
                 _fence(kinds, partners, is_aside, bunsetsu_starts, reach, floor, word)
         start = end
-    return is_read, asides, partners, reach, floor, blocks
+    order, block_bounds = _sort_by_block(is_read, blocks)
+    _constrain_bunsetsu(order, blocks, kinds, sentence_starts, bunsetsu_starts)
+    return order, block_bounds, is_read, asides, partners, reach, floor
 
 
-@compiled
+@inner
 def _keep_given_bunsetsu(
     kinds: Array, is_aside: Array, bunsetsu_starts: Array, start: int, end: int
 ) -> None:
@@ -137,7 +124,7 @@ def _keep_given_bunsetsu(
         has_words |= not kinds[word] & BLANK
 
 
-@compiled
+@inner
 def _skip_list_markers(
     kinds: Array,
     partners: Array,
@@ -181,7 +168,7 @@ def _skip_list_markers(
         marker = partners[marker] + 1 if is_aside[marker] else marker + 1
 
 
-@compiled
+@inner
 def _fence(
     kinds: Array,
     partners: Array,
@@ -218,7 +205,7 @@ def _fence(
             floor[inside] = max(floor[inside], start if inside < closer else opener)
 
 
-@compiled
+@inner
 def _sort_by_block(is_read: Array, blocks: Array) -> tuple[Array, Array]:
     """The words that are read, and the bounds of their blocks. A block is named by a number."""
     places = np.zeros(2 * len(blocks), np.int64)
@@ -238,7 +225,7 @@ def _sort_by_block(is_read: Array, blocks: Array) -> tuple[Array, Array]:
     return order, bounds[: count + 1]
 
 
-@compiled
+@inner
 def _constrain_bunsetsu(
     order: Array, blocks: Array, kinds: Array, sentence_starts: Array, bunsetsu_starts: Array
 ) -> None:
@@ -259,7 +246,7 @@ def _constrain_bunsetsu(
         has_words |= not kinds[word] & PUNCTUATION
 
 
-@compiled
+@inner
 def _goes_on_in_latin(kinds: Array, word: int) -> bool:
     """Whether only a `.` or `?` parts two Latin words, as in an address that was cut up."""
     if word < 2 or not kinds[word - 1] & (STOP | EXCLAMATION) or kinds[word - 1] & SPACED:

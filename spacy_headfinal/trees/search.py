@@ -12,7 +12,7 @@ from itertools import count
 
 import numpy as np
 
-from ..arrays import Array, compiled
+from ..arrays import Array, compiled, in_place, inner
 from .grouping import MAX_BUNSETSU
 
 # The score of an arc that is no candidate. It is finite so that a tree always exists.
@@ -20,7 +20,7 @@ RULED_OUT = -1e4
 _Pairs = tuple[tuple[int, int], ...]
 
 
-@compiled
+@in_place
 def _fill_chart(chart: Array, scores: Array, arc_bounds: Array, summing: bool) -> None:
     """Fill in each cell's best score or, when `summing`, its log sum over all trees."""
     size = len(arc_bounds)
@@ -40,7 +40,7 @@ def _fill_chart(chart: Array, scores: Array, arc_bounds: Array, summing: bool) -
             chart[first, last] = best
 
 
-@compiled
+@inner
 def _join(
     chart: Array, scores: Array, arc_bounds: Array, first: int, split: int, last: int
 ) -> float:
@@ -76,7 +76,7 @@ def best_heads(scores: Array, arc_bounds: Array, piece_bounds: Array) -> Array:
     return heads
 
 
-@compiled
+@inner
 def _choose_greedily(heads: Array, scores: Array, arc_bounds: Array, start: int, end: int) -> bool:
     """Give each bunsetsu its best head, and say whether no arcs cross."""
     heads[end - 1] = end - 1

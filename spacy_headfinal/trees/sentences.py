@@ -1,6 +1,6 @@
 """The sentence boundaries that need no model: line ends and full stops."""
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled
+from ..arrays import NO, UNDECIDED, YES, Array, inner
 from ..kinds import (
     BLANK,
     BULLET,
@@ -18,7 +18,7 @@ from ..kinds import (
 )
 
 
-@compiled
+@inner
 def break_at_line_ends(kinds: Array, sentence_starts: Array, line_end: int) -> None:
     """Start a sentence at the first word after each blank of the kind `line_end`."""
     has_words = is_due = False
@@ -33,7 +33,7 @@ def break_at_line_ends(kinds: Array, sentence_starts: Array, line_end: int) -> N
             is_due = True
 
 
-@compiled
+@inner
 def is_full_stop(kinds: Array, word: int, start: int, end: int) -> bool:
     """Whether a word in [start, end) is a stop, and no part of an abbreviation or an ellipsis."""
     if not kinds[word] & PERIOD:
@@ -43,7 +43,7 @@ def is_full_stop(kinds: Array, word: int, start: int, end: int) -> bool:
     return word + 1 == end or not kinds[word + 1] & PERIOD
 
 
-@compiled
+@inner
 def word_after_stop(kinds: Array, partners: Array, is_aside: Array, stop: int, end: int) -> int:
     """Where the next sentence would start, past whatever trails the stop; `end` if nowhere."""
     word = stop + 1
@@ -57,7 +57,7 @@ def word_after_stop(kinds: Array, partners: Array, is_aside: Array, stop: int, e
     return word
 
 
-@compiled
+@inner
 def ends_a_name(kinds: Array, stop: int, following: int, end: int) -> bool:
     """Whether the stop stands between a noun and its particle."""
     if stop == 0 or kinds[stop - 1] & (PREDICATE | FUNCTION) or not kinds[following] & CASE:
@@ -65,7 +65,7 @@ def ends_a_name(kinds: Array, stop: int, following: int, end: int) -> bool:
     return following + 1 < end and not kinds[following + 1] & (COMMA | FUNCTION)
 
 
-@compiled
+@inner
 def break_at_stops(
     kinds: Array,
     partners: Array,

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..arrays import NO, YES, Array, compiled
+from ..arrays import NO, YES, Array, compiled, in_place, inner
 from ..kinds import WHITESPACE
 
 # How a word came by its head, where the model chose no label.
 BY_MODEL, ROOT, CHAINED, ASIDE, LEFT_OUT = range(5)
 
 
-@compiled
+@in_place
 def attach_words(
     heads: Array,
     owners: Array,
@@ -96,7 +96,7 @@ def join_trees(
     return ways
 
 
-@compiled
+@inner
 def _attach_left_out(
     heads: Array,
     ways: Array,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, compiled, offsets
+from ..arrays import Array, compiled, inner, offsets
 from ..texts import code_points, extend_prefix
 
 LONGEST_CLASS = 4  # longer words share the flags of this length
@@ -23,7 +23,7 @@ def word_slots(slots: Array, words: Sequence[str]) -> Array:
     return _insert(slots, code_points("".join(words)), offsets([len(word) for word in words]))
 
 
-@compiled
+@inner
 def find_slot(slots: Array, prefix: np.uint64) -> int:
     slot = int(prefix >> np.uint64(33)) & (len(slots) - 1)
     while slots[slot] and slots[slot] | np.uint64(1) != prefix:

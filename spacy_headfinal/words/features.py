@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, compiled
+from ..arrays import Array, compiled, in_place, inner
 from .dictionary import LONGEST_CLASS
 
 HASH_BITS = 20
@@ -32,7 +32,7 @@ def unpack_weights(content: dict[str, Any], size: int) -> Array:
     return weights
 
 
-@compiled
+@inner
 def hash_slot(template: int, first: Any, second: Any) -> np.uint64:
     mixed = (np.uint64(first) + (np.uint64(template) << np.uint64(56))) * _MIX
     mixed = ((mixed ^ (mixed >> np.uint64(29))) + np.uint64(second)) * _MIX
@@ -55,7 +55,7 @@ def describe_characters(characters: Array, types: Array, morphemes: Array, trait
     return rows
 
 
-@compiled
+@in_place
 def fill_features(out: Array, first_gap: int, rows: Array, traits: Array, flags: Array) -> None:
     """Write the features of the gaps from offset `first_gap` (1 or more) on, one row each.
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import NO, YES, Array, compiled
+from ..arrays import NO, YES, Array, compiled, inner
 from ..texts import Texts, extend_prefix
 from .dictionary import build_trie, find_slot, word_slots
 from .features import LENGTH, UNKNOWN
@@ -85,7 +85,7 @@ def _impose(
     return listed
 
 
-@compiled
+@inner
 def _may_cut(
     characters: Array,
     cuts: Array,
