@@ -13,17 +13,21 @@ for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
 
 import argparse
 import re
+import tempfile
 import time
-from collections import Counter, deque
+from collections import deque
+from itertools import chain, cycle, repeat
 from pathlib import Path
 
 import spacy
+from commands import HEADFINAL, measure
 from steps import timing_steps
 
 import spacy_headfinal
 from spacy_headfinal.files import read_lines
 
 REVIEW_LENGTH = 20
+CHARACTERS_IN_10_MB = 3_500_000
 
 
 def sentences(lines):
@@ -82,6 +86,40 @@ def take(lines, characters):
     return taken
 
 
+def timed(nlp, interface, texts, share):
+    """Seconds and characters."""
+    texts = texts[:: round(1 / share)]
+    run = interface(nlp, texts)
+    start = time.process_time()
+    run()
+    return time.process_time() - start, sum(map(len, texts))
+
+
+def show(case, results):
+    """`results` has a list of seconds and characters for each pipeline, ours first."""
+    speeds = [sum(size for _, size in runs) / sum(spent for spent, _ in runs) for runs in results]
+    cells = [f"{speeds[0]:,.0f}", *(f"{s:,.0f} ({speeds[0] / s:.1f}x)" for s in speeds[1:])]
+    print(f"{case:<30}" + "".join(f"{cell:>24}" for cell in cells), flush=True)
+
+
+def time_command(lines, peers, arguments):
+    """The whole process, on the clock, beside peers that are loaded and write nothing."""
+    with tempfile.TemporaryDirectory() as folder:
+        texts = take(lines, CHARACTERS_IN_10_MB)
+        Path(folder, "text.txt").write_text("\n".join(texts), "utf-8")
+        size, samples = sum(map(len, texts)), cycle(texts)
+        for name in ("conllu", "cabocha", "jsonl"):
+            results = [[] for _ in range(1 + len(peers))]
+            for _ in range(arguments.rounds):
+                seconds, _ = measure(f"{HEADFINAL}parse text.txt -o out.{name}", folder)
+                Path(folder, f"out.{name}").unlink()
+                results[0].append((seconds, size))
+                sample = take(samples, arguments.characters)
+                for runs, (nlp, share) in zip(results[1:], peers):
+                    runs.append(timed(nlp, pipe, sample, share))
+            show(f"parse 10 MB to {name}", results)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("text")
@@ -99,26 +137,20 @@ def main():
 
     pipelines = {"ours": spacy_headfinal.load()}
     pipelines |= {Path(name).name: spacy.load(name, exclude=["ner"]) for name in arguments.peer}
-    shares = dict(zip(list(pipelines)[1:], arguments.peer_shares))
+    contenders = list(zip(pipelines.values(), chain([1], arguments.peer_shares, repeat(1))))
     lines = read_lines(arguments.text)
     for nlp in pipelines.values():
         deque(nlp.pipe(take(lines, 2000)), 0)
 
     print(f"{'characters a second':<30}" + "".join(f"{name[:22]:>24}" for name in pipelines))
     for case, (prepare, interface) in CASES.items():
-        seconds, sizes = Counter(), Counter()
+        results = [[] for _ in contenders]
         for _ in range(arguments.rounds):
             texts = prepare(take(lines, arguments.characters))
-            for name, nlp in pipelines.items():
-                share = texts[:: round(1 / shares.get(name, 1))]
-                run = interface(nlp, share)
-                start = time.process_time()
-                run()
-                seconds[name] += time.process_time() - start
-                sizes[name] += sum(map(len, share))
-        speeds = [sizes[name] / seconds[name] for name in pipelines]
-        cells = [f"{speeds[0]:,.0f}", *(f"{s:,.0f} ({speeds[0] / s:.1f}x)" for s in speeds[1:])]
-        print(f"{case:<30}" + "".join(f"{cell:>24}" for cell in cells), flush=True)
+            for runs, (nlp, share) in zip(results, contenders):
+                runs.append(timed(nlp, interface, texts, share))
+        show(case, results)
+    time_command(lines, contenders[1:], arguments)
 
     texts = take(lines, arguments.characters)
     with timing_steps() as seconds:

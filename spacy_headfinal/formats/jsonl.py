@@ -13,7 +13,8 @@ from .pieces import choose, join_rows, numerals
 from .view import POS_BY_ID, Record, View, WordType
 
 RESULT_FIELD = "sentences"
-_WORD_PIECES = TypeCache(object, object, object)
+_WORD_PIECES = TypeCache(object)
+_WORD_OPENING = '{"text": %s, "lemma": %s, "tag": %s, "inflection": %s, "reading": %s'
 _dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -40,14 +41,10 @@ def _encode_json(text: str) -> bytes:
     return encode(text)
 
 
-def _word_pieces(word: WordType) -> tuple[bytes, ...]:
+def _word_piece(word: WordType) -> tuple[bytes]:
+    """What depends on the word's type alone comes first, so that it is one piece."""
     values = word.text, word.lemma, word.tag, word.inflection, word.reading
-    text, lemma, tag, inflection, reading = map(encode_basestring, values)
-    return (
-        _encode_json(f'{{"text": {text}'),
-        _encode_json(f', "lemma": {lemma}'),
-        _encode_json(f', "tag": {tag}, "inflection": {inflection}, "reading": {reading}'),
-    )
+    return (_encode_json(_WORD_OPENING % tuple(map(encode_basestring, values))),)
 
 
 def _heads(heads: Array, firsts: Array) -> Array:
@@ -56,17 +53,15 @@ def _heads(heads: Array, firsts: Array) -> Array:
 
 
 def _words(view: View) -> list[bytes]:
-    text, lemma, rest = view.by_type(_WORD_PIECES, _word_pieces)
-    is_last = np.zeros(len(text), np.int64)
+    (openings,) = view.by_type(_WORD_PIECES, _word_piece)
+    is_last = np.zeros(len(openings), np.int64)
     is_last[view.word_bounds[1:] - 1] = 1
     deps = [f', "dep": {_dumps(dep)}}}{comma}' for dep in view.dep_names for comma in (", ", "")]
     columns = (
-        text,
+        openings,
+        choose((f', "pos": "{pos}"' for pos in POS_BY_ID), view.pos),
         numerals(b', "start": %d', view.starts),
         numerals(b', "end": %d', view.ends),
-        lemma,
-        choose((f', "pos": "{pos}"' for pos in POS_BY_ID), view.pos),
-        rest,
         _heads(view.heads, view.first_words),
         choose(deps, 2 * view.deps + is_last),
     )

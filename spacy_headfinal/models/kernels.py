@@ -85,7 +85,7 @@ def add_pairs(X: Any, lefts: Any, rights: Any, left_rows: Any, right_rows: Any) 
 
 
 @inner
-def _copy_row(target: Array, row: int, part: int, X: Array, source: int) -> None:
+def _copy_row(target: Array, row: int, part: int, X: Array, source: Any) -> None:
     """Into one of the parts of a wider row. Unsigned indices let the loop be vectorised."""
     width = np.uint64(X.shape[1])
     for column in range(width):

@@ -102,7 +102,7 @@ def _number_recut_words(analyser: Analyser, folded: Texts, bounds: Array, codes:
     words = (codes < 0).nonzero()[0]
     if len(words):
         starts, ends, last = bounds[words], bounds[words + 1], -2 - codes[words]
-        known = last.clip(0)
+        known = np.maximum(last, 0)
         contexts = analyser.hashes[known] + analyser.traits[known, LENGTH].view(np.uint64)
         codes[words] = analyser.number_spans(
             folded.whole,
