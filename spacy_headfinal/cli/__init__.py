@@ -1,6 +1,7 @@
 """The `headfinal` command. Each subcommand imports spaCy only when it runs, so help is quick."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -22,6 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     # Our matrices are too small to gain from threads, which only compete with --jobs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing spaCy and compiling make a great many objects, and hardly any garbage.
+    gc.set_threshold(100_000)
     # As an exception, so that a half-written output is cleared away.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:

@@ -52,6 +52,18 @@ def _heads(heads: Array, firsts: Array) -> Array:
     return numerals(b', "head": %d', np.where(is_root, -1, heads - firsts), b', "head": null')
 
 
+def _probabilities(values: Array) -> tuple[Array, ...]:
+    """To six places, in groups of digits that are ready-made. They close the object."""
+    millionths = (values * 1e6).round().astype(np.int64)
+    groups = millionths // 1_000_000, millionths // 1000 % 1000, millionths % 1000
+    whole, first, second = np.where(values < 0, -1, groups)
+    return (
+        numerals(b"%d.", whole, b"null"),
+        numerals(b"%03d", first),
+        numerals(b"%03d}", second, b"}"),
+    )
+
+
 def _words(view: View) -> list[bytes]:
     (openings,) = view.by_type(_WORD_PIECES, _word_piece)
     is_last = np.zeros(len(openings), np.int64)
@@ -85,6 +97,6 @@ def _bunsetsu(view: View) -> list[bytes]:
         numerals(b', "form_word": %d', view.form_words - first_words),
         _heads(heads, view.first_rows),
         choose(deps, view.deps[head_words]),
-        [b"null}" if value < 0 else b"%r}" % value for value in view.probabilities.tolist()],
+        *_probabilities(view.probabilities),
     )
     return join_rows(columns, view.row_bounds)

@@ -21,7 +21,8 @@ _WINDOW = 1900
 # Morphemes this near the end of a window lack context, so the next window analyses them again.
 _MARGIN = 100
 _MORPHEMES_AT_ONCE = 2000
-_TEXTS_AT_ONCE = 32  # each needs a result list, and Sudachi is faster with one that it has used
+# Each needs a result list of its own, and Sudachi is faster with one that it has used before.
+_TEXTS_AT_ONCE = 32
 _FIELDS = {"surface", "pos", "normalized_form", "dictionary_form", "reading_form", "split_a"}
 # The dictionary numbers UniDic's words first, up to this one, and then those that Sudachi adds.
 _LAST_OF_UNIDIC = "𥝱"
@@ -118,7 +119,7 @@ class Analyser:
         self._tokenize = create("C" if unidic_units else "A", _FIELDS).tokenize
         self._lookup = dictionary.lookup
         self._word_id, self._shortest = Morpheme.word_id, SplitMode.A
-        self._last_id = max(map(self._word_id, self._lookup(_LAST_OF_UNIDIC)), default=-1)
+        self._last_id = max(map(self._word_id, self._lookup(_LAST_OF_UNIDIC)))
         self._lists = [self._tokenize("") for _ in range(_TEXTS_AT_ONCE)]
         self._found = self._tokenize("")
         self._line_end = list(self._tokenize("\n"))
@@ -173,10 +174,7 @@ class Analyser:
         """For the morphemes from the offset `start` on. Also gives the offset after them."""
         ids = list(map(self._word_id, found))
         if self.unidic_units:
-            for place in [*compress(count(), map(self._last_id.__lt__, ids))][::-1]:
-                if parts := [*found[place].split(self._shortest)]:
-                    found[place : place + 1] = parts
-                    ids[place : place + 1] = map(self._word_id, parts)
+            self._split_added_words(found, ids)
         bounds = np.fromiter(accumulate(map(len, found), initial=start), np.int64, len(ids) + 1)
         starts, ends = bounds[:-1], bounds[1:]
         numbers = self.number_spans(
@@ -188,6 +186,13 @@ class Analyser:
             ids,
         )
         return numbers, bounds[-1]
+
+    def _split_added_words(self, found: list[Any], ids: list[int]) -> None:
+        added = list(compress(count(), map(self._last_id.__lt__, ids)))
+        for place in reversed(added):
+            if parts := list(found[place].split(self._shortest)):
+                found[place : place + 1] = parts
+                ids[place : place + 1] = map(self._word_id, parts)
 
     def number_spans(
         self,
