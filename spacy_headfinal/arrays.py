@@ -1,4 +1,4 @@
-"""What all array code shares: the compiler decorator, the three-way flags and offsets."""
+"""What all array code shares: the compiler decorators, the three-way flags and offsets."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
@@ -54,8 +54,3 @@ def offsets(lengths: Sequence[int] | Array) -> Array:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.add.accumulate(lengths, dtype=np.int64, out=bounds[1:])
     return bounds
-
-
-def run_bounds(starts: Array) -> Array:
-    """The positions where `starts` is true, then its length."""
-    return np.concatenate((starts.nonzero()[0], (len(starts),)))

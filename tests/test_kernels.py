@@ -57,3 +57,5 @@ def test_weights_that_do_not_fit_are_refused():
     X = np.ones((2, 3), np.float32)
     with pytest.raises(ValueError):
         affine(X, X, X[0], relu=False)
+    with pytest.raises(IndexError):
+        kernels.sum_rows(NumpyOps(), X, np.array([[2]], np.int32))

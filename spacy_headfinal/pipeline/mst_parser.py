@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..arrays import YES, Array, offsets, run_bounds
+from ..arrays import YES, Array, offsets
 from ..trees.from_words import UNSPECIFIED_RELATION
 from ..trees.spanning import HASH_BITS, arc_features, candidate_arcs, spanning_tree
 from ..words.ranker import Ranker, best_options
@@ -127,5 +127,5 @@ def _arcs(doc: Doc, heads: Array) -> set[tuple[int, int, int, int]]:
 
 
 def _sentences(doc: Doc) -> Iterator[tuple[int, int]]:
-    bounds = run_bounds(doc.to_array(SENT_START) == YES).tolist()
+    bounds = [*np.flatnonzero(doc.to_array(SENT_START) == YES).tolist(), len(doc)]
     return zip(bounds, bounds[1:])
