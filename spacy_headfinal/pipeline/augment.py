@@ -17,15 +17,14 @@ from ..ja import habits
 _NO_LAST_STOP, _OTHER_ENDING, _NO_COMMAS, _STOCK_WORDS = 0.35, 0.25, 0.15, 0.4
 # Rare, or the model would see a sentence end in every relative clause.
 _NO_STOP = 0.02
-_NO_PARTICLE, _TIME_WORD, _GIVEN_WORDS = 0.15, 0.06, 0.2
+_NO_PARTICLE, _TIME_WORD = 0.15, 0.06
 
 
 class EverydayText:
     """Yields each example, then variants of it with the same tree.
 
     A variant may lose its commas, a particle or final stops, gain a word of time, or end in other
-    marks. Its predicted words may be those of spaCy's stock tokenizer or the treebank's own, on
-    which the parser must work too.
+    marks. Its predicted words may be those of spaCy's stock tokenizer, on which the parser must work too.
     """
 
     def __init__(self, variants: int, seed: int) -> None:
@@ -42,17 +41,13 @@ class EverydayText:
             for sentence in sentences:
                 _vary(sentence, chance, _NO_LAST_STOP if sentence is sentences[-1] else _NO_STOP)
             reference = make_doc(nlp.vocab, sentences)
-            yield Example(_tokenize(nlp, reference, chance), reference)
+            yield Example(_tokenize(nlp, reference.text, chance), reference)
 
 
-def _tokenize(nlp: Language, reference: Doc, chance: random.Random) -> Doc:
-    roll = chance.random()
-    if roll < _STOCK_WORDS:
-        return _stock_tokenizer(nlp, chance.choice("AAC"))(reference.text)
-    if roll < _STOCK_WORDS + _GIVEN_WORDS:
-        spaces = [bool(token.whitespace_) for token in reference]
-        return Doc(nlp.vocab, [token.text for token in reference], spaces)
-    return nlp.make_doc(reference.text)
+def _tokenize(nlp: Language, text: str, chance: random.Random) -> Doc:
+    if chance.random() < _STOCK_WORDS:
+        return _stock_tokenizer(nlp, chance.choice("AAC"))(text)
+    return nlp.make_doc(text)
 
 
 @lru_cache(2)
