@@ -25,4 +25,5 @@ SPACED = 1 << 21  # a space follows; set for each occurrence, not for the word t
 WHITESPACE = 1 << 22  # a blank that spaCy counts as space
 STEM = 1 << 23  # an adjective's stem, which can open a compound
 SUFFIX = 1 << 24
-BRACKET_SHIFT = 25  # the bits from here up tell which brackets pair with each other
+DIGIT_GROUP = 1 << 25  # three digits, or the comma that may stand before them in a number
+BRACKET_SHIFT = 26  # the bits from here up tell which brackets pair with each other

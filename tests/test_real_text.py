@@ -230,3 +230,11 @@ def test_memory_zone_frees_new_words():
 )
 def test_a_word_of_time_stands_apart_from_the_next_noun(nlp, phrases):
     assert texts(nlp(phrases.replace(" ", ""))._.bunsetsu) == phrases.split()
+
+
+@pytest.mark.parametrize("number", ["1 , 000", "１２ ， ５００", "1 , 234 , 567", "3 . 5"])
+def test_a_number_that_was_given_in_parts_is_one_phrase(nlp, number):
+    words = ["店", "で", *number.split(), "円", "を", "払っ", "た"]
+    doc = nlp(Doc(nlp.vocab, words, [False] * len(words)))
+    assert texts(doc._.bunsetsu) == ["店で", number.replace(" ", "") + "円を", "払った"]
+    assert {token.head.text for token in doc[2:-4]} == {"円"}

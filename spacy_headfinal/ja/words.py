@@ -1,5 +1,6 @@
 """What the parser knows about a Japanese word type: its kinds and its features."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ N_ALL_FEATURES = 9
 _OPENERS, _CLOSERS = '(「『“"‘【[〔〈《{〝≪〖', ')」』”"’】]〕〉》}〟≫〗'
 _MARKS = {
     "、": kinds.COMMA,
-    ",": kinds.COMMA,
+    ",": kinds.COMMA | kinds.DIGIT_GROUP,
     "。": kinds.STOP,
     ".": kinds.STOP | kinds.PERIOD,
     **dict.fromkeys("!?‼⁉⁇⁈", kinds.EXCLAMATION),
@@ -47,6 +48,7 @@ def _mark(text: str, tag: str) -> Word:
 
 # The treebank has few kinds of mark, so each mark is read as the one there that works like it.
 OPENING_QUOTE, CLOSING_QUOTE = _mark("「", "括弧開"), _mark("」", "括弧閉")
+DECIMAL_POINT = _mark(".", "句点")
 _STAND_INS = (
     (kinds.COMMA, _mark("、", "読点")),
     (kinds.STOP, _mark("。", "句点")),
@@ -57,6 +59,7 @@ _STAND_INS = (
 )
 _READ_AS_WRITTEN = frozenset("『』“”?")
 _ADDRESS = Word("URL", "URL", "URL", tags.COMMON_NOUN, "")
+_DIGIT_GROUP = re.compile("[0-9]{3}")
 _CASE_PARTICLES = frozenset(["が", "を", "に", "の", "は", "も", "へ", "と", "や", "から"])
 
 
@@ -95,6 +98,7 @@ def _describe_other(kind: int, word: Word, as_written: str) -> tuple[int, Word]:
         return kind & kinds.UNTAGGED, _ADDRESS
     if text[-1].isascii() and text[-1].isalnum():
         kind |= kinds.LATIN | (kinds.NUMBER if text[0].isdigit() else 0)
+        kind |= kinds.DIGIT_GROUP if _DIGIT_GROUP.fullmatch(text) else 0
     return kind, word
 
 

@@ -13,7 +13,7 @@ from ..arrays import NO, UNDECIDED, YES, Array, compiled, in_place, offsets
 from ..cache import TypeCache
 from ..grammar.matcher import Matcher
 from ..ja import words as japanese
-from ..kinds import CLOSER, OPENER, SPACED, UNTAGGED
+from ..kinds import CLOSER, COMMA, DIGIT_GROUP, NUMBER, OPENER, SPACED, UNTAGGED
 from ..models.vectors import WordVectors
 from .tagger import TAGGED_ATTRS, Tagger
 from .tokens import Tokens
@@ -25,7 +25,7 @@ _MIXERS = np.array(
     [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0xD6E8FEB86659FD93, 1, 0, 0],
     np.uint64,
 )
-_OPENING_QUOTE, _CLOSING_QUOTE = range(2)
+_OPENING_QUOTE, _CLOSING_QUOTE, _DECIMAL_POINT = range(3)
 _UNKNOWN_ROWS = (0,) * japanese.N_ALL_FEATURES
 _KIND, _VECTOR, _FEATURES = 0, 1, slice(2, 2 + japanese.N_FEATURES)
 
@@ -63,9 +63,9 @@ class Lexicon:
         self.tagger = Tagger()
         self._lock = threading.Lock()
         columns = (np.int32, (2 + japanese.N_ALL_FEATURES,)), (np.uint8, (matcher.n_bytes,))
-        quotes = [japanese.OPENING_QUOTE, japanese.CLOSING_QUOTE]
-        self._types = TypeCache(*columns, pinned=len(quotes))
-        self._types.numbers(np.arange(len(quotes), dtype=np.uint64), lambda _: self._rows(quotes))
+        marks = [japanese.OPENING_QUOTE, japanese.CLOSING_QUOTE, japanese.DECIMAL_POINT]
+        self._types = TypeCache(*columns, pinned=len(marks))
+        self._types.numbers(np.arange(len(marks), dtype=np.uint64), lambda _: self._rows(marks))
 
     def read(self, docs: Sequence[Doc]) -> Words:
         doc_bounds = offsets([len(doc) for doc in docs])
@@ -149,13 +149,23 @@ class Lexicon:
 def _read_kinds(
     table: Array, types: Array, spaces: Array, doc_bounds: Array, sentence_starts: Array
 ) -> Array:
-    """Also has each Doc start a sentence."""
+    """Also has each Doc start a sentence, and reads a comma inside a number as a point there."""
     kinds = np.empty(len(types), np.int64)
     for word in range(len(types)):
         kinds[word] = table[types[word], _KIND] | spaces[word] * SPACED
     for start in doc_bounds:
         if start < len(types):
             sentence_starts[start] = YES
+    # Other tokenizers may cut 1,000 in three.
+    for word in range(1, len(types) - 1):
+        if (
+            kinds[word] & (COMMA | DIGIT_GROUP | SPACED) == COMMA | DIGIT_GROUP
+            and kinds[word - 1] & (NUMBER | SPACED) == NUMBER
+            and kinds[word + 1] & (NUMBER | DIGIT_GROUP) == NUMBER | DIGIT_GROUP
+            and sentence_starts[word] != YES
+            and sentence_starts[word + 1] != YES
+        ):
+            types[word], kinds[word] = _DECIMAL_POINT, table[_DECIMAL_POINT, _KIND]
     return kinds
 
 
