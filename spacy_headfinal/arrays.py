@@ -38,8 +38,8 @@ def in_place(function: Function) -> Function:
 
 
 def vectorised(function: Function) -> Function:
-    """As `compiled`, but free to round sums and products as vector instructions do."""
-    return _jit(function, exact=False, _nrt=True)
+    """As `in_place`, but free to round sums and products as vector instructions do."""
+    return _jit(function, exact=False, _nrt=False)
 
 
 def inner(function: Function) -> Function:

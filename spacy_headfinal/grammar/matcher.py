@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array, compiled, in_place
+from ..arrays import Array, in_place
 from ..kinds import PUNCTUATION
 from ..names import levels
 from ..trees.grouping import Groups
@@ -13,6 +13,7 @@ from .syntax import ATTRIBUTES, UNBOUNDED, Condition, Rule, WordPattern
 
 _OPERATORS = ("any", "final", "not", "and", "or", "starts", "has", "ends", "last")
 _ANY, _FINAL, _NOT, _AND, _OR, _STARTS, _HAS, _ENDS, _LAST = range(len(_OPERATORS))
+_N_WORD_TESTS = len(_OPERATORS) - _STARTS
 UNMATCHED = -1
 
 
@@ -86,37 +87,53 @@ class Matcher:
         """Which conditions each bunsetsu passes, for `first_rules`."""
         bounds, _, arc_bounds, endings = groups
         passed = np.zeros((len(self._nodes), len(endings)), np.bool_)
-        present = np.zeros((self.n_bytes, len(endings)), np.uint8)
-        _test_bunsetsu(
-            passed, present, self._program, word_bits, kinds, bounds, endings, arc_bounds
-        )
+        glances = np.zeros((_N_WORD_TESTS, self.n_bytes, len(endings)), np.uint8)
+        places = np.empty((_N_WORD_TESTS, len(endings)), np.int64)
+        _glance(glances, places, word_bits, kinds, bounds, endings)
+        _test_bunsetsu(passed, self._program, glances, places, word_bits, bounds, arc_bounds)
         return passed
 
     def first_rules(self, among: Array, passed: Array, groups: Groups) -> Array:
         """For each arc, the first of the rules numbered `among` that matches it, or UNMATCHED."""
-        return _first_rules(self._table, among, passed, groups.arc_bounds)
+        matches = np.empty(groups.arc_bounds[-1], np.int64)
+        matches.fill(UNMATCHED)
+        counts = np.empty(self._table.shape[1], np.int64)
+        _first_rules(matches, counts, self._table, among, passed, groups.arc_bounds)
+        return matches
+
+
+@in_place
+def _glance(
+    glances: Array, places: Array, word_bits: Array, kinds: Array, bounds: Array, endings: Array
+) -> None:
+    """For each test of words: the word that it looks at in each bunsetsu, and that word's bits.
+
+    The bits for "has" are those of all the words together.
+    """
+    for bunsetsu in range(len(endings)):
+        start, end = bounds[bunsetsu], bounds[bunsetsu + 1]
+        opening = start
+        while opening < end - 1 and kinds[opening] & PUNCTUATION:
+            opening += 1
+        for test, word in enumerate((opening, start, endings[bunsetsu], end - 1)):
+            places[test, bunsetsu] = word
+            for seen in range(word, end if test == _HAS - _STARTS else word + 1):
+                for byte in range(word_bits.shape[1]):
+                    glances[test, byte, bunsetsu] |= word_bits[seen, byte]
 
 
 @in_place
 def _test_bunsetsu(
     passed: Array,
-    present: Array,
     program: Array,
+    glances: Array,
+    places: Array,
     word_bits: Array,
-    kinds: Array,
     bounds: Array,
-    endings: Array,
     arc_bounds: Array,
 ) -> None:
-    """Fill in `passed`, (nodes, bunsetsu). Operands come before their operators.
-
-    `present` is for what any word of a bunsetsu matches, which settles most tests at a glance.
-    """
+    """Fill in `passed`, (nodes, bunsetsu). Operands come before their operators."""
     n_nodes, size = passed.shape
-    for bunsetsu in range(size):
-        for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
-            for byte in range(word_bits.shape[1]):
-                present[byte, bunsetsu] |= word_bits[word, byte]
     cursor = 0
     for node in range(n_nodes):
         operator, first = program[cursor + 1], cursor + 2
@@ -138,32 +155,30 @@ def _test_bunsetsu(
                 for bunsetsu in range(size):
                     result[bunsetsu] = not result[bunsetsu]
         else:
-            length = cursor - first
-            glance, bit = present[program[first] >> 3], 1 << (program[first] & 7)
+            length, test = cursor - first, operator - _STARTS
+            anchor = length - 1 if operator >= _ENDS else 0
+            pattern = program[first + anchor]
+            glance, bit = glances[test, pattern >> 3], np.uint8(1 << (pattern & 7))
             for bunsetsu in range(size):
-                if not glance[bunsetsu] & bit:
+                result[bunsetsu] = glance[bunsetsu] & bit != 0
+            for bunsetsu in range(size if length > 1 else 0):
+                if not result[bunsetsu]:
                     continue
-                start, end = bounds[bunsetsu], bounds[bunsetsu + 1]
-                low, high = start, end - length
-                if operator == _STARTS:
-                    while low < end - 1 and kinds[low] & PUNCTUATION:
-                        low += 1
-                    high = min(high, low)
-                elif operator != _HAS:
-                    high = endings[bunsetsu] + 1 - length if operator == _ENDS else high
-                    low = max(low, high)
-                for word in range(low, high + 1):
+                word, latest = places[test, bunsetsu] - anchor, bounds[bunsetsu + 1] - length
+                result[bunsetsu] = False
+                while bounds[bunsetsu] <= word <= latest:
                     fits = True
                     for step in range(length):
                         pattern = program[first + step]
                         fits &= word_bits[word + step, pattern >> 3] >> (pattern & 7) & 1 == 1
                     result[bunsetsu] |= fits
+                    word = word + 1 if operator == _HAS else latest + 1
 
 
-@compiled
-def _first_rules(table: Array, among: Array, passed: Array, arc_bounds: Array) -> Array:
-    matches = np.full(arc_bounds[-1], UNMATCHED, np.int64)
-    counts = np.zeros(table.shape[1], np.int64)
+@in_place
+def _first_rules(
+    matches: Array, counts: Array, table: Array, among: Array, passed: Array, arc_bounds: Array
+) -> None:
     for place in range(len(among) - 1, -1, -1):
         rule = among[place]
         is_dependent, is_head = passed[table[rule, 0, 0]], passed[table[rule, 0, 1]]
@@ -182,4 +197,3 @@ def _first_rules(table: Array, among: Array, passed: Array, arc_bounds: Array) -
                     counts[test] += passed[table[rule, test, 0], head]
                 if fits:
                     matches[arc] = rule
-    return matches

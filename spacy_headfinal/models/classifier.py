@@ -5,7 +5,7 @@ object that makes them. Training and parsing then run the same forward pass.
 """
 
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from thinc.api import Model
 
@@ -13,6 +13,7 @@ from ..arrays import Array
 from .bunsetsu_layers import ArcScorer, BunsetsuEncoder, Labeller
 from .inputs import ArcInput, Decisions
 from .layers import Backprop, Dense
+from .products import aligned
 from .word_encoder import WordEncoder
 
 _ARC_SCORER, _LABELLER = 3, 4  # their places among the layers
@@ -106,6 +107,13 @@ def widen(model: Model, arc_rows: int) -> None:
     pad(mix, "W", 3 * mix.get_param("W").shape[1])
     if not is_local(model):
         pad(model.layers[_ARC_SCORER].layers[2], "E", arc_rows)
+
+
+def align_weights(model: Model) -> None:
+    for layer in model.walk():
+        if layer.name in ("dense", "embeddings") and layer.ops.device_type == "cpu":
+            for name in layer.param_names:
+                layer.set_param(name, aligned(cast(Array, layer.get_param(name))))
 
 
 def is_local(model: Model) -> bool:

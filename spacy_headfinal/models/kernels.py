@@ -68,7 +68,8 @@ def with_relatives(ops: Any, X: Any, heads: Any, share: float) -> Any:
 def normalise(X: Any) -> Any:
     """Scale each row, in place, to a root mean square of one. Returns the (rows, 1) factors."""
     if type(X) is np.ndarray:
-        return _normalise(X)
+        _normalise(scales := np.empty((len(X), 1), np.float32), X)
+        return scales
     scales = ((X * X).mean(axis=1, keepdims=True) + _EPSILON) ** -0.5
     X *= scales
     return scales
@@ -133,8 +134,7 @@ def _with_relatives(result: Array, sums: Array, X: Array, heads: Array, share: f
 
 
 @vectorised
-def _normalise(X: Array) -> Array:
-    scales = np.empty((len(X), 1), np.float32)
+def _normalise(scales: Array, X: Array) -> None:
     for row in range(len(X)):
         total = np.float32(0)
         for column in range(X.shape[1]):
@@ -142,7 +142,6 @@ def _normalise(X: Array) -> Array:
         scales[row, 0] = scale = np.float32(1 / math.sqrt(total / X.shape[1] + _EPSILON))
         for column in range(X.shape[1]):
             X[row, column] *= scale
-    return scales
 
 
 @in_place

@@ -6,7 +6,7 @@ BLAS repacks the weights at each call, which is much of the work for layers as s
 from typing import Any
 
 import numpy as np
-from llvmlite import binding
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -16,64 +16,96 @@ from ..arrays import Array, vectorised
 _FEATURES = binding.get_host_cpu_features()
 _HAS_WIDE_REGISTERS = _FEATURES.get("avx2", False)
 # A tile of sums that fits in the registers.
-_ROWS, _COLUMNS = (4, 64) if _FEATURES.get("avx512f") else (3, 32)
+_ROWS, _COLUMNS = (4, 64) if _FEATURES.get("avx512f") else (6, 16)
 _MOST_WEIGHTS = 1 << 16  # more do not stay in the cache, and BLAS wins
+_CACHE_LINE = 64
 
 
 def affine(X: Any, W: Any, bias: Any, *, relu: bool) -> Any:
     """`X @ W + bias` for float32 arrays of any backend."""
     if _HAS_WIDE_REGISTERS and type(X) is np.ndarray and W.size <= _MOST_WEIGHTS:
-        return _affine(X, W, bias, relu)
+        depth, width = W.shape
+        if X.shape[1] != depth or len(bias) != width:
+            raise ValueError("the weights of a layer do not fit its input")
+        if width > 1 and width % _COLUMNS:
+            W, narrow = np.zeros((depth, width + -width % _COLUMNS), np.float32), W
+            W[:, :width] = narrow
+        _affine(Y := np.empty((len(X), width), np.float32), X, W, bias, relu)
+        return Y
     Y = X @ W
     Y += bias
     return Y.clip(0, None, out=Y) if relu else Y
 
 
+def aligned(weights: Array) -> Array:
+    """A copy that starts on a cache line. A product is up to a third slower without that."""
+    room = np.empty(weights.nbytes + _CACHE_LINE, np.uint8)
+    copy = np.ndarray(weights.shape, weights.dtype, room.data, -room.ctypes.data % _CACHE_LINE)
+    copy[...] = weights
+    return copy
+
+
 @intrinsic
-def _new_tile(typing_context: Any) -> Any:
-    """On the stack, where nothing can alias it, so the compiler keeps it in registers."""
+def _multiply_tile(typing_context: Any, X: Any, top: Any, W: Any, left: Any) -> Any:
+    """The sums of the tile at `top` and `left`, row by row. Rows past the end repeat the last.
 
-    def allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return cgutils.alloca_once(builder, context.get_data_type(types.float32), _ROWS * _COLUMNS)
+    It names its vectors, because LLVM's own choice for such loops is often half as fast.
+    """
+    if X.dtype != types.float32 or W.dtype != types.float32 or W.layout != "C":
+        return None
 
-    return types.CPointer(types.float32)(), allocate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        inputs, weights = (
+            context.make_array(t)(context, builder, a) for t, a in zip((X, W), arguments[::2])
+        )
+        top, left = arguments[1::2]
+        size, depth = cgutils.unpack_tuple(builder, inputs.shape)
+        last = builder.sub(size, size.type(1))
+        lanes, first_lane = (
+            ir.VectorType(ir.FloatType(), _COLUMNS),
+            ir.VectorType(ir.IntType(32), _COLUMNS)(None),
+        )
+        sums = [cgutils.alloca_once_value(builder, lanes(None)) for _ in range(_ROWS)]
+        with cgutils.for_range(builder, depth) as step:
+            place = cgutils.get_item_pointer(context, builder, W, weights, (step.index, left))
+            factors = builder.load(builder.bitcast(place, lanes.as_pointer()), align=4)
+            for number, total in enumerate(sums):
+                row = builder.add(top, size.type(number))
+                row = builder.select(builder.icmp_signed("<", row, last), row, last)
+                value = builder.load(
+                    cgutils.get_item_pointer(context, builder, X, inputs, (row, step.index))
+                )
+                value = builder.insert_element(lanes(None), value, size.type(0))
+                product = builder.fmul(
+                    builder.shuffle_vector(value, value, first_lane), factors, flags=["contract"]
+                )
+                builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
+        tile = cgutils.alloca_once(builder, lanes, _ROWS)
+        for number, total in enumerate(sums):
+            builder.store(builder.load(total), builder.gep(tile, [size.type(number)]))
+        return builder.bitcast(tile, ir.FloatType().as_pointer())
+
+    return types.CPointer(types.float32)(X, types.intp, W, types.intp), generate
 
 
 @vectorised
-def _affine(X: Array, W: Array, bias: Array, relu: bool) -> Array:
-    depth, width = W.shape
-    if X.shape[1] != depth or len(bias) != width:
-        raise ValueError("the weights of a layer do not fit its input")
-    Y = np.empty((len(X), width), np.float32)
+def _affine(Y: Array, X: Array, W: Array, bias: Array, relu: bool) -> None:
+    """W is one column, or is padded to whole tiles."""
+    size, width = Y.shape
     floor = np.float32(0 if relu else -np.inf)
     if width == 1:
-        for row in range(len(X)):
+        for row in range(size):
             value = bias[0]
-            for step in range(depth):
+            for step in range(len(W)):
                 value += X[row, step] * W[step, 0]
             Y[row, 0] = floor if value < floor else value
-        return Y
-    sums: Any = _new_tile()  # type: ignore[call-arg]
-    for left in range(0, width, _COLUMNS):
-        columns = min(_COLUMNS, width - left)
-        panel, first = W, left
-        if columns < _COLUMNS:
-            panel, first = np.zeros((depth, _COLUMNS), np.float32), 0
-            for step in range(depth):
-                for column in range(columns):
-                    panel[step, column] = W[step, np.uint64(left + column)]
-        for top in range(0, len(X), _ROWS):
-            for place in range(_ROWS * _COLUMNS):
-                sums[place] = 0
-            for step in range(depth):
-                # Unsigned indices spare Numba's test for negative ones, which stops vectorising.
-                for column in range(_COLUMNS):
-                    weight = panel[step, np.uint64(first + column)]
-                    for row in range(_ROWS):
-                        value = X[np.uint64(min(top + row, len(X) - 1)), step]
-                        sums[row * _COLUMNS + column] += value * weight
-            for row in range(min(_ROWS, len(X) - top)):
-                for column in range(columns):
-                    value = sums[row * _COLUMNS + column] + bias[np.uint64(left + column)]
-                    Y[top + row, np.uint64(left + column)] = floor if value < floor else value
-    return Y
+        return
+    for top in range(0, size, _ROWS):
+        for left in range(0, width, _COLUMNS):
+            sums: Any = _multiply_tile(X, top, W, left)  # type: ignore[call-arg]
+            for row in range(min(_ROWS, size - top)):
+                for column in range(min(_COLUMNS, width - left)):
+                    # Unsigned indices spare Numba's test for negative ones, which stops vectorising.
+                    place = np.uint64(left + column)
+                    value = sums[row * _COLUMNS + column] + bias[place]
+                    Y[top + row, place] = floor if value < floor else value

@@ -71,7 +71,7 @@ class Analysis:
             groups = window.form_groups(scores)
         role_scores = scores, labels.role_columns.start
         self.roles, self.head_words = choose_roles(
-            window.kinds, window.is_bound, groups.bounds, *role_scores, labels.allowed_roles
+            window.kinds, window.is_bound, groups.bounds, *role_scores, labels.role_penalties
         )
         self.pos = scores[:, labels.pos_columns].argmax(axis=1)
 
@@ -98,7 +98,7 @@ class Analysis:
                 window.groups.bounds,
                 self.head_words,
                 label_scores,
-                labels.allowed_arcs,
+                labels.arc_penalties,
             )
         ]
 

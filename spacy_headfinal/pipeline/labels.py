@@ -88,7 +88,7 @@ class Labels:
         return string_ids(self.arcs)
 
     @cached_property
-    def allowed_roles(self) -> Array:
+    def role_penalties(self) -> Array:
         allowed = np.ones((4, len(self.roles)), np.bool_)
         allowed[BEFORE_HEAD] = [role in GLUED_RELATIONS for role in self.roles]
         allowed[BOUND_BEFORE_HEAD] = [
@@ -97,14 +97,18 @@ class Labels:
         allowed[AFTER_HEAD] = [role != UNSPECIFIED_RELATION for role in self.roles]
         allowed[[AFTER_HEAD, MARK_AFTER_HEAD], HEAD_ROLE] = False
         allowed[:, [role == ASIDE_RELATION for role in self.roles]] = False
-        return allowed
+        return _penalties(allowed)
 
     @cached_property
-    def allowed_arcs(self) -> Array:
+    def arc_penalties(self) -> Array:
         """Rules out the labels that would dissolve a bunsetsu into its head's."""
         allowed = np.ones((3, len(self.arcs)), np.bool_)
         allowed[ENDS_IN_HEAD] = [label not in GLUED_RELATIONS for label in self.arcs]
         allowed[ENDS_IN_BOUND_HEAD] = [
             label not in GLUED_RELATIONS + BOUND_RELATIONS for label in self.arcs
         ]
-        return allowed
+        return _penalties(allowed)
+
+
+def _penalties(allowed: Array) -> Array:
+    return np.where(allowed, 0, -np.inf).astype(np.float32)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, compiled
+from ..arrays import Array, in_place
 from ..ja import tags
 from ..ja.characters import IS_SPACE
 from ..ja.sudachi import Entry, unpack_entry
@@ -32,10 +32,16 @@ class Tokens(NamedTuple):
     @classmethod
     def of(cls, texts: Texts, bounds: Array, tagged: Tagged) -> "Tokens":
         """`bounds` are those of the tagged words, as offsets in `texts`."""
-        arrays = _split_off_spaces(
-            texts.characters, texts.bounds, bounds, tagged.numbers, tagged.hashes, IS_SPACE
-        )
-        return cls(texts, *arrays, tagged.entries)
+        room = 2 * len(tagged.numbers)
+        found, spaces = np.empty((3, room), np.int64), np.zeros(room, bool)
+        doc_bounds = np.zeros(len(texts.bounds), np.int64)
+        words = texts.characters, texts.bounds, bounds, tagged.numbers
+        count = _split_off_spaces(found, spaces, doc_bounds, *words, IS_SPACE)
+        starts, ends, numbers = found[0, :count], found[1, :count], found[2, :count]
+        seeds = tagged.hashes[numbers]
+        seeds[numbers == _WRAP] = 0
+        keys = span_keys(texts.characters, starts, ends, seeds)
+        return cls(texts, doc_bounds, starts, ends, spaces[:count], keys, numbers, tagged.entries)
 
     def describe(self, tokens: Array) -> Iterator[tuple[str, Entry]]:
         """The text and the entry of some tokens."""
@@ -46,20 +52,21 @@ class Tokens(NamedTuple):
             yield text[start:end], _LINE_BREAK if number == _WRAP else unpack_entry(entries[number])
 
 
-@compiled
+@in_place
 def _split_off_spaces(
+    found: Array,
+    spaces: Array,
+    doc_bounds: Array,
     characters: Array,
     text_bounds: Array,
     bounds: Array,
     numbers: Array,
-    hashes: Array,
     is_space: Array,
-) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """A word may end in the line break of a wrap, which becomes a token of its own."""
-    room = 2 * len(numbers)
-    starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
-    spaces, sources = np.zeros(room, np.bool_), np.empty(room, np.int64)
-    doc_bounds = np.zeros(len(text_bounds), np.int64)
+) -> int:
+    """Count the tokens, and note the start, end and entry of each in the rows of `found`.
+
+    A word may end in the line break of a wrap, which becomes a token of its own.
+    """
     count = word = 0
     for doc in range(len(text_bounds) - 1):
         while bounds[word] < text_bounds[doc + 1]:
@@ -68,20 +75,15 @@ def _split_off_spaces(
             while rest > start and is_space[min(characters[rest - 1], len(is_space) - 1)]:
                 rest -= 1
             if rest > start:
-                starts[count], ends[count], sources[count] = start, rest, number
+                found[0, count], found[1, count], found[2, count] = start, rest, number
                 count, number = count + 1, _WRAP
             has_host = count > doc_bounds[doc] and not spaces[count - 1]
             if rest < end and has_host and characters[rest] == _SPACE:
                 spaces[count - 1] = True
                 rest += 1
             if rest < end:
-                starts[count], ends[count], sources[count] = rest, end, number
+                found[0, count], found[1, count], found[2, count] = rest, end, number
                 count += 1
             word += 1
         doc_bounds[doc + 1] = count
-    seeds = np.zeros(count, np.uint64)
-    for token in range(count):
-        if sources[token] != _WRAP:
-            seeds[token] = hashes[sources[token]]
-    keys = span_keys(characters, starts[:count], ends[:count], seeds)
-    return doc_bounds, starts[:count], ends[:count], spaces[:count], keys, sources[:count]
+    return count

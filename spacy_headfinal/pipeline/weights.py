@@ -7,7 +7,7 @@ from pathlib import Path
 from thinc.api import Model
 
 from .. import ja, stored
-from ..models.classifier import widen
+from ..models.classifier import align_weights, widen
 from ..models.vectors import WordVectors
 from ..trees.arcs import N_ARC_VALUES
 from .labels import Labels
@@ -56,6 +56,7 @@ def restore(model: Model, files: dict[str, bytes], folder: Path = Path()) -> Inv
         ) from error
     if content["version"] == 1:
         widen(model, N_ARC_VALUES)
+    align_weights(model)
     return Inventory(content["features"], Labels(**content["labels"]), vectors)
 
 

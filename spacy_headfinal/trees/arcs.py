@@ -14,6 +14,8 @@ _SIZES = (10, 8, 3, 5, 6, 3, 4, 3, 8, 7)
 _FIRST_VALUES = offsets(_SIZES)
 N_ARC_FEATURES = len(_SIZES)
 N_ARC_VALUES = sum(_SIZES)
+# Of a bunsetsu: how deep in brackets it ends, and the square of its head word's vector.
+_DEPTH, _SQUARE = range(2)
 
 
 @compiled
@@ -28,7 +30,7 @@ def inside_fences(
             if kinds[word] & (STOP | CLOSER):
                 deciding = word
         floors[bunsetsu] = floor[positions[deciding]]
-    inside = np.zeros(arc_bounds[-1], np.bool_)
+    inside = np.empty(arc_bounds[-1], np.bool_)
     for dependent in range(len(floors)):
         last = positions[bounds[dependent + 1] - 1]
         head = dependent
@@ -43,13 +45,14 @@ def widen_empty(candidates: Array, fallback: Array, arc_bounds: Array) -> None:
     """Give each bunsetsu that has no candidate those of `fallback`, or else the next bunsetsu."""
     for dependent in range(len(arc_bounds) - 1):
         start, end = arc_bounds[dependent], arc_bounds[dependent + 1]
-        found = start == end
-        for arc in range(start, end):
-            found |= candidates[arc]
-        if not found:
+        arc = start
+        while arc < end and not candidates[arc]:
+            arc += 1
+        if start < end == arc:
+            found = False
             for arc in range(start, end):
-                candidates[arc] = fallback[arc]
-                found |= fallback[arc]
+                if fallback[arc]:
+                    candidates[arc] = found = True
             candidates[start] |= not found
 
 
@@ -65,7 +68,6 @@ def keep_three(candidates: Array, arc_bounds: Array) -> None:
                 count, farthest = count + 1, arc
 
 
-@compiled
 def describe_arcs(
     candidates: Array,
     arc_bounds: Array,
@@ -79,24 +81,42 @@ def describe_arcs(
 
     `traits` (bunsetsu, 3), in which 0 is unknown, and `vectors` are those of the head words.
     """
-    size = len(bounds) - 1
-    contents = np.zeros(size, np.int32)
-    depths = np.zeros(size + 1, np.int64)
-    squares = np.empty(size, np.float64)
-    for bunsetsu in range(size):
-        squares[bunsetsu] = _dot(vectors, bunsetsu, bunsetsu)
-        depths[bunsetsu + 1] = depths[bunsetsu]
+    size, count = len(bounds) - 1, np.count_nonzero(candidates)
+    contents, sums = np.zeros(size, np.int32), np.zeros((size, 2), np.int64)
+    _sum_up_bunsetsu(contents, sums, bounds, kinds, vectors)
+    dependents, heads = np.empty(count, np.int32), np.empty(count, np.int32)
+    arcs = dependents, heads, np.empty((count, N_ARC_FEATURES), np.int32)
+    _describe_arcs(*arcs, candidates, arc_bounds, contents, sums, ending_types, traits, vectors)
+    return *arcs, contents
+
+
+@in_place
+def _sum_up_bunsetsu(
+    contents: Array, sums: Array, bounds: Array, kinds: Array, vectors: Array
+) -> None:
+    depth = 0
+    for bunsetsu in range(len(contents)):
         for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
             contents[bunsetsu] |= kinds[word]
-            depths[bunsetsu + 1] += (kinds[word] & OPENER != 0) - (kinds[word] & CLOSER != 0)
-    count = 0
-    for arc in range(len(candidates)):
-        count += candidates[arc]
-    dependents = np.empty(count, np.int32)
-    heads = np.empty(count, np.int32)
-    features = np.empty((count, N_ARC_FEATURES), np.int32)
+            depth += (kinds[word] & OPENER != 0) - (kinds[word] & CLOSER != 0)
+        sums[bunsetsu, _DEPTH], sums[bunsetsu, _SQUARE] = depth, _dot(vectors, bunsetsu, bunsetsu)
+
+
+@in_place
+def _describe_arcs(
+    dependents: Array,
+    heads: Array,
+    features: Array,
+    candidates: Array,
+    arc_bounds: Array,
+    contents: Array,
+    sums: Array,
+    ending_types: Array,
+    traits: Array,
+    vectors: Array,
+) -> None:
     row = 0
-    for dependent in range(size):
+    for dependent in range(len(contents)):
         commas = topics = predicates = rank = repeats = 0
         head = dependent
         for arc in range(arc_bounds[dependent], arc_bounds[dependent + 1]):
@@ -104,7 +124,7 @@ def describe_arcs(
             is_alike = ending_types[head] == ending_types[dependent]
             if candidates[arc]:
                 dependents[row], heads[row] = dependent, head
-                deeper = depths[head + 1] - depths[dependent + 1]
+                deeper = sums[head, _DEPTH] - sums[dependent, _DEPTH]
                 features[row, 0] = min(head - dependent, 10) - 1
                 features[row, 1] = 2 * min(commas, 3) + (contents[dependent] & COMMA != 0)
                 features[row, 2] = min(topics, 2)
@@ -118,7 +138,7 @@ def describe_arcs(
                     own = traits[dependent, trait]
                     shared = 2 * shared + ((own != 0) & (own == traits[head, trait]))
                 features[row, 8], features[row, 9] = shared, 0
-                scale = math.sqrt(squares[dependent] * squares[head])
+                scale = math.sqrt(sums[dependent, _SQUARE] * sums[head, _SQUARE])
                 if scale > 0:
                     cosine = _dot(vectors, dependent, head) / scale
                     features[row, 9] = 1 + min(max(int(8 * cosine), 0), 5)
@@ -130,12 +150,12 @@ def describe_arcs(
             topics += contents[head] & TOPIC != 0
             predicates += contents[head] & PREDICATE != 0
             repeats += is_alike
-    return dependents, heads, features, contents
 
 
 @inner
-def _dot(vectors: Array, one: int, other: int) -> int:
-    total = 0
+def _dot(vectors: Array, one: int, other: int) -> np.int32:
+    total = np.int32(0)
     for column in range(vectors.shape[1]):
-        total += vectors[one, column] * vectors[other, column]  # Numba widens the bytes
+        # Numba widens the bytes to 64 bits, of which fewer fit in a register.
+        total = np.int32(total + vectors[one, column] * vectors[other, column])
     return total

@@ -1,7 +1,5 @@
 """Pairs brackets, and finds those that hold an aside."""
 
-import numpy as np
-
 from ..arrays import YES, Array, inner
 from ..kinds import BLANK, BRACKET_SHIFT, CLOSER, OPENER, ROUND
 
@@ -11,18 +9,16 @@ MAX_DEPTH = 8
 
 
 @inner
-def pair_brackets(kinds: Array, sentence_starts: Array) -> Array:
-    """Each bracket's partner in its sentence, or -1.
+def pair_brackets(partners: Array, stack: Array, kinds: Array, sentence_starts: Array) -> None:
+    """Note each word's partner in its sentence, or -1. `stack` has room for MAX_DEPTH.
 
     A mark that can both open and close keeps, in `kinds`, only the part that it plays.
     """
-    partners = np.full(len(kinds), -1, np.int64)
-    stack = np.empty(MAX_DEPTH, np.int64)
     depth = 0
     for word in range(len(kinds)):
         if sentence_starts[word] == YES:
             depth = 0
-        kind = kinds[word]
+        kind, partners[word] = kinds[word], -1
         if kind & CLOSER:
             level = depth - 1
             while level >= 0 and kinds[stack[level]] >> BRACKET_SHIFT != kind >> BRACKET_SHIFT:
@@ -40,13 +36,11 @@ def pair_brackets(kinds: Array, sentence_starts: Array) -> Array:
                     stack[level] = stack[level + 1]
             stack[depth] = word
             depth += 1
-    return partners
 
 
 @inner
-def find_asides(kinds: Array, partners: Array, bunsetsu_starts: Array) -> Array:
-    """True at each round opener that has words of its own and no given bunsetsu inside."""
-    is_aside = np.zeros(len(kinds), np.bool_)
+def find_asides(is_aside: Array, kinds: Array, partners: Array, bunsetsu_starts: Array) -> None:
+    """Mark each round opener that has words of its own and no given bunsetsu inside."""
     for opener in range(len(kinds)):
         closer = partners[opener]
         if closer < opener or not kinds[opener] & ROUND:
@@ -61,4 +55,3 @@ def find_asides(kinds: Array, partners: Array, bunsetsu_starts: Array) -> Array:
         for word in range(opener + 1, closer + 1):
             if bunsetsu_starts[word] == YES:
                 is_aside[opener] = False
-    return is_aside

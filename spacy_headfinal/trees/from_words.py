@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, compiled
+from ..arrays import Array, compiled, in_place
 from ..kinds import STEM, SUFFIX
 
 # Relations that keep a word in its head's bunsetsu even from the left, unless it has a
@@ -27,27 +27,42 @@ GLUED_IF_BOUND = 5
 @compiled
 def bound_words(kinds: Array) -> Array:
     """Whether each word leans on the next: it is a stem, or a suffix follows."""
-    is_bound = np.zeros(len(kinds), np.bool_)
+    is_bound = np.empty(len(kinds), np.bool_)
     for word in range(len(kinds)):
         following = kinds[word + 1] if word + 1 < len(kinds) else 0
         is_bound[word] = (kinds[word] & STEM) | (following & SUFFIX) != 0
     return is_bound
 
 
-@compiled
 def read_bunsetsu(heads: Array, links: Array, is_bound: Array) -> Array:
     """Rows of start, end, head word and head bunsetsu; a root bunsetsu is its own head.
 
     Any array of heads gives bunsetsu that cover the words, even one with cycles.
     """
     size = len(heads)
-    has_tail = np.zeros(size, np.bool_)
+    owners, scratch = np.full(size, -1), np.empty(size, np.int64)
+    _find_owners(
+        owners, scratch, np.zeros(size, bool), np.zeros(size, bool), heads, links, is_bound
+    )
+    rows = np.empty((size, 4), np.int64)
+    return rows[: _list_bunsetsu(rows, scratch, owners, heads, links)]
+
+
+@in_place
+def _find_owners(
+    owners: Array,
+    path: Array,
+    has_tail: Array,
+    in_aside: Array,
+    heads: Array,
+    links: Array,
+    is_bound: Array,
+) -> None:
+    """Note the head word of each word's bunsetsu."""
+    size = len(heads)
     for word in range(size):
         if heads[word] < word and links[word] != SPACE and links[word] != ASIDE:
             has_tail[heads[word]] = True
-    owners = np.full(size, -1, np.int64)
-    in_aside = np.zeros(size, np.bool_)
-    path = np.empty(size, np.int64)
     for first in range(size):
         word, depth = first, 0
         while owners[word] < 0:
@@ -64,10 +79,12 @@ def read_bunsetsu(heads: Array, links: Array, is_bound: Array) -> Array:
             if stays or in_aside[word] or link == SPACE:
                 owners[word] = owners[head]
 
-    rows = np.empty((size, 4), np.int64)
-    numbers = np.full(size, -1, np.int64)
+
+@in_place
+def _list_bunsetsu(rows: Array, numbers: Array, owners: Array, heads: Array, links: Array) -> int:
     count, owner = 0, -1
-    for word in range(size):
+    for word in range(len(heads)):
+        numbers[word] = -1
         if links[word] == SPACE:
             continue
         if owners[word] != owner:
@@ -81,4 +98,4 @@ def read_bunsetsu(heads: Array, links: Array, is_bound: Array) -> Array:
     for number in range(count):
         head = numbers[heads[rows[number, 2]]]
         rows[number, 3] = head if head >= 0 else number
-    return rows[:count]
+    return count

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled, inner
+from ..arrays import NO, UNDECIDED, YES, Array, compiled, in_place, inner
 from ..kinds import EMOJI, FUNCTION, PUNCTUATION
 
 MAX_BUNSETSU = 100  # in one search, which is cubic
 _SHORTEST_PIECE = 8
 HEAD_ROLE = 0
-# The rows of a table of the roles that a word may take, by where and what the word is.
+# The rows of a table of penalties for the roles, by where and what the word is.
 BEFORE_HEAD, BOUND_BEFORE_HEAD, AFTER_HEAD, MARK_AFTER_HEAD = range(4)
 # Likewise for the labels of a bunsetsu's arc.
 ENDS_AFTER_HEAD, ENDS_IN_HEAD, ENDS_IN_BOUND_HEAD = range(3)
@@ -38,7 +38,17 @@ def group_words(
     scores: Array,
 ) -> Groups:
     """Follow the given starts, and elsewhere `scores`, whose first columns are their logits."""
-    return Groups(*_group_words(kinds, block_bounds, bunsetsu_starts, sentence_starts, scores))
+    starts, pieces = np.zeros(len(kinds), bool), np.zeros(len(kinds), bool)
+    _choose_starts(starts, pieces, block_bounds, bunsetsu_starts, sentence_starts, scores)
+    size, n_pieces = np.count_nonzero(starts), np.count_nonzero(pieces)
+    groups = Groups(
+        np.zeros(size + 1, np.int64),
+        np.zeros(n_pieces + 1, np.int64),
+        np.zeros(size + 1, np.int64),
+        np.empty(size, np.int64),
+    )
+    _fill_groups(*groups, kinds, starts, pieces)
+    return groups
 
 
 @compiled
@@ -49,12 +59,15 @@ def lengths(bounds: Array) -> Array:
     return sizes
 
 
-@inner
+@in_place
 def _choose_starts(
-    block_bounds: Array, bunsetsu_starts: Array, sentence_starts: Array, scores: Array
-) -> tuple[Array, Array]:
-    starts = np.zeros(len(scores), np.bool_)
-    pieces = np.zeros(len(scores), np.bool_)
+    starts: Array,
+    pieces: Array,
+    block_bounds: Array,
+    bunsetsu_starts: Array,
+    sentence_starts: Array,
+    scores: Array,
+) -> None:
     for block in range(len(block_bounds) - 1):
         word, end = block_bounds[block], block_bounds[block + 1]
         is_due, count, likeliest, best = True, 0, word, -np.inf
@@ -73,25 +86,23 @@ def _choose_starts(
                     word, is_due = likeliest, True
                     continue
             word += 1
-    return starts, pieces
 
 
-@compiled
-def _group_words(
+@in_place
+def _fill_groups(
+    bounds: Array,
+    piece_bounds: Array,
+    arc_bounds: Array,
+    endings: Array,
     kinds: Array,
-    block_bounds: Array,
-    bunsetsu_starts: Array,
-    sentence_starts: Array,
-    scores: Array,
-) -> tuple[Array, Array, Array, Array]:
-    starts, pieces = _choose_starts(block_bounds, bunsetsu_starts, sentence_starts, scores)
-    bounds, piece_bounds = np.zeros(len(starts) + 1, np.int64), np.zeros(len(starts) + 1, np.int64)
+    starts: Array,
+    pieces: Array,
+) -> None:
     size = n_pieces = 0
     for word in range(len(starts)):
         size += starts[word]
-        n_pieces += starts[word] & pieces[word]
+        n_pieces += pieces[word]
         bounds[size], piece_bounds[n_pieces] = word + 1, size
-    arc_bounds, endings = np.zeros(size + 1, np.int64), np.empty(size, np.int64)
     for piece in range(n_pieces):
         for bunsetsu in range(piece_bounds[piece], piece_bounds[piece + 1]):
             arc_bounds[bunsetsu + 1] = arc_bounds[bunsetsu] + piece_bounds[piece + 1] - 1 - bunsetsu
@@ -99,7 +110,6 @@ def _group_words(
             while word > bounds[bunsetsu] and kinds[word] & PUNCTUATION:
                 word -= 1
             endings[bunsetsu] = word
-    return bounds[: size + 1], piece_bounds[: n_pieces + 1], arc_bounds, endings
 
 
 @compiled
@@ -112,24 +122,38 @@ def key_words(bounds: Array, head_words: Array, endings: Array) -> Array:
     return keys
 
 
-@compiled
 def choose_roles(
-    kinds: Array, is_bound: Array, bounds: Array, word_scores: Array, first: int, allowed: Array
+    kinds: Array, is_bound: Array, bounds: Array, scores: Array, first: int, penalties: Array
 ) -> tuple[Array, Array]:
     """The best role for each word with exactly one head word a bunsetsu, and those head words.
 
-    The roles' logits start at the column `first`. allowed: (4, roles), see BEFORE_HEAD.
+    The roles' logits start at the column `first`. penalties: (4, roles), see BEFORE_HEAD.
     """
-    scores = word_scores[:, first : first + allowed.shape[1]]
-    sides = np.empty((2, len(scores)), np.int64)
-    for word in range(len(scores)):
-        sides[0, word] = BOUND_BEFORE_HEAD if is_bound[word] else BEFORE_HEAD
-        sides[1, word] = MARK_AFTER_HEAD if kinds[word] & PUNCTUATION else AFTER_HEAD
-    before, chosen = (
-        _best_allowed(scores, allowed, sides[0]),
-        _best_allowed(scores, allowed, sides[1]),
-    )
+    if scores.shape[1] < first + penalties.shape[1]:
+        raise ValueError("the weights do not fit the roles")
+    roles, before = np.empty(len(kinds), np.int64), np.empty(len(kinds), np.int64)
     head_words = np.empty(len(bounds) - 1, np.int64)
+    _choose_roles(roles, before, head_words, kinds, is_bound, bounds, scores, first, penalties)
+    return roles, head_words
+
+
+@in_place
+def _choose_roles(
+    roles: Array,
+    before: Array,
+    head_words: Array,
+    kinds: Array,
+    is_bound: Array,
+    bounds: Array,
+    scores: Array,
+    first: int,
+    penalties: Array,
+) -> None:
+    for word in range(len(kinds)):
+        side = BOUND_BEFORE_HEAD if is_bound[word] else BEFORE_HEAD
+        before[word] = _best_column(scores, word, first, penalties, side)
+        side = MARK_AFTER_HEAD if kinds[word] & PUNCTUATION else AFTER_HEAD
+        roles[word] = _best_column(scores, word, first, penalties, side)
     for bunsetsu in range(len(bounds) - 1):
         start, end = bounds[bunsetsu], bounds[bunsetsu + 1]
         has_content = False
@@ -139,47 +163,42 @@ def choose_roles(
         for word in range(start, end):
             is_mark = kinds[word] & PUNCTUATION
             # Every total is measured against "all words come after the head".
-            as_after = scores[word, chosen[word]]
-            total = gain_before + scores[word, HEAD_ROLE] - as_after
+            as_after = scores[word, first + roles[word]]
+            total = gain_before + scores[word, first + HEAD_ROLE] - as_after
             if is_mark and (has_content or not kinds[word] & EMOJI):
                 total -= _NEVER
             elif not has_content and kinds[start] & EMOJI and word > start:
                 total -= _NEVER / 2
             if total > best:
                 head, best = word, total
-            gain_before += scores[word, before[word]] - as_after
+            gain_before += scores[word, first + before[word]] - as_after
         for word in range(start, head):
-            chosen[word] = before[word]
-        chosen[head] = HEAD_ROLE
+            roles[word] = before[word]
+        roles[head] = HEAD_ROLE
         head_words[bunsetsu] = head
-    return chosen, head_words
 
 
 @compiled
 def choose_labels(
-    is_bound: Array, bounds: Array, head_words: Array, scores: Array, allowed: Array
+    is_bound: Array, bounds: Array, head_words: Array, scores: Array, penalties: Array
 ) -> Array:
-    """The best label for each bunsetsu's arc. allowed: (3, labels), see ENDS_AFTER_HEAD."""
-    rows = np.empty(len(head_words), np.int64)
-    for bunsetsu, word in enumerate(head_words):
-        rows[bunsetsu] = ENDS_AFTER_HEAD
+    """The best label for each bunsetsu's arc. penalties: (3, labels), see ENDS_AFTER_HEAD."""
+    if scores.shape[1] != penalties.shape[1]:
+        raise ValueError("the weights do not fit the labels")
+    labels = np.empty(len(head_words), np.int64)
+    for bunsetsu in range(len(head_words)):
+        word, case = head_words[bunsetsu], ENDS_AFTER_HEAD
         if word == bounds[bunsetsu + 1] - 1:
-            rows[bunsetsu] = ENDS_IN_BOUND_HEAD if is_bound[word] else ENDS_IN_HEAD
-    return _best_allowed(scores, allowed, rows)
+            case = ENDS_IN_BOUND_HEAD if is_bound[word] else ENDS_IN_HEAD
+        labels[bunsetsu] = _best_column(scores, bunsetsu, 0, penalties, case)
+    return labels
 
 
 @inner
-def _best_allowed(scores: Array, allowed: Array, rows: Array) -> Array:
-    """For each item, the best of the columns that its row of `allowed` has."""
-    if scores.shape[1] != allowed.shape[1]:
-        raise ValueError("the weights do not fit the labels")
-    chosen, best = np.full(len(scores), -1, np.int64), np.zeros(len(scores), np.float32)
-    # Column by column, the comparisons do not wait for each other and need no branch.
-    for column in range(scores.shape[1]):
-        for item in range(len(scores)):
-            score = scores[item, column]
-            is_better = (score > best[item]) | (chosen[item] < 0)
-            is_better &= allowed[np.uint64(rows[item]), column]
-            chosen[item] += is_better * (column - chosen[item])
-            best[item] = score if is_better else best[item]
+def _best_column(scores: Array, item: int, first: int, penalties: Array, case: int) -> int:
+    """Counted from `first`. Adding minus infinity rules a column out without a branch."""
+    chosen, best = 0, np.float32(-np.inf)
+    for column in range(penalties.shape[1]):
+        score = scores[item, np.uint64(first + column)] + penalties[case, column]
+        chosen, best = (column, score) if score > best else (chosen, best)
     return chosen

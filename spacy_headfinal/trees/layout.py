@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled, inner
+from ..arrays import NO, UNDECIDED, YES, Array, in_place, inner
 from ..kinds import (
     BLANK,
     BULLET,
@@ -27,7 +27,7 @@ from ..kinds import (
     SPACED,
     STOP,
 )
-from .brackets import find_asides, pair_brackets
+from .brackets import MAX_DEPTH, find_asides, pair_brackets
 from .sentences import (
     break_at_line_ends,
     break_at_stops,
@@ -54,8 +54,18 @@ class Layout(NamedTuple):
 
 def lay_out(kinds: Array, sentence_starts: Array, bunsetsu_starts: Array, line_end: int) -> Layout:
     """Lay out a batch in which each text starts a sentence. The arguments are changed in place."""
-    made = _lay_out(kinds, sentence_starts, bunsetsu_starts, line_end)
-    return Layout(kinds, sentence_starts, bunsetsu_starts, *made)
+    size, words = len(kinds), (kinds, sentence_starts, bunsetsu_starts)
+    is_read, is_aside = np.empty(size, bool), np.zeros(size, bool)
+    partners, stack = np.empty(size, np.int64), np.empty(MAX_DEPTH, np.int64)
+    _find_sentences(*words, is_read, is_aside, partners, stack, line_end)
+    asides, blocks = np.empty(size, np.int64), np.empty(size, np.int64)
+    reach, floor = np.empty(size, np.int64), np.zeros(size, np.int64)
+    _find_blocks(*words, is_read, is_aside, partners, asides, blocks, reach, floor)
+    order, bounds = np.empty(size, np.int64), np.zeros(size + 1, np.int64)
+    count = _sort_by_block(order, bounds, np.zeros(2 * size, np.int64), is_read, blocks)
+    order = order[: bounds[count]]
+    _constrain_bunsetsu(order, blocks, *words)
+    return Layout(*words, order, bounds[: count + 1], is_read, asides, partners, reach, floor)
 
 
 @inner
@@ -66,19 +76,25 @@ def _sentence_end(sentence_starts: Array, start: int) -> int:
     return end
 
 
-@compiled
-def _lay_out(
-    kinds: Array, sentence_starts: Array, bunsetsu_starts: Array, line_end: int
-) -> tuple[Array, ...]:
+@in_place
+def _find_sentences(
+    kinds: Array,
+    sentence_starts: Array,
+    bunsetsu_starts: Array,
+    is_read: Array,
+    is_aside: Array,
+    partners: Array,
+    stack: Array,
+    line_end: int,
+) -> None:
     size = len(kinds)
-    is_read = np.zeros(size, np.bool_)
     for word in range(size):
         is_read[word] = not kinds[word] & BLANK
         if bunsetsu_starts[word] == NO and sentence_starts[word] == UNDECIDED:
             sentence_starts[word] = NO
     break_at_line_ends(kinds, sentence_starts, line_end)
-    partners = pair_brackets(kinds, sentence_starts)
-    is_aside = find_asides(kinds, partners, bunsetsu_starts)
+    pair_brackets(partners, stack, kinds, sentence_starts)
+    find_asides(is_aside, kinds, partners, bunsetsu_starts)
     for word in range(size):
         for inside in range(word + 1, partners[word] + 1):
             sentence_starts[inside] = NO
@@ -88,28 +104,39 @@ def _lay_out(
         _keep_given_bunsetsu(kinds, is_aside, bunsetsu_starts, start, end)
         break_at_stops(kinds, partners, is_aside, sentence_starts, bunsetsu_starts, start, end)
         start = end
-    asides = np.full(size, -1, np.int64)
-    blocks = np.zeros(size, np.int64)
-    reach = np.full(size, size, np.int64)
-    floor = np.zeros(size, np.int64)
+
+
+@in_place
+def _find_blocks(
+    kinds: Array,
+    sentence_starts: Array,
+    bunsetsu_starts: Array,
+    is_read: Array,
+    is_aside: Array,
+    partners: Array,
+    asides: Array,
+    blocks: Array,
+    reach: Array,
+    floor: Array,
+) -> None:
+    """Name each word's block by a number, which sorts an aside after its sentence."""
     start = 0
-    while start < size:
+    while start < len(kinds):
         end = _sentence_end(sentence_starts, start)
         _skip_list_markers(kinds, partners, is_aside, is_read, bunsetsu_starts, start, end)
-        blocks[start:end] = 2 * start
+        for word in range(start, end):
+            blocks[word], asides[word], reach[word] = 2 * start, -1, len(kinds)
         for word in range(start, end):
             closer = partners[word]
             if is_aside[word]:
-                asides[word : closer + 1] = word
-                blocks[word : closer + 1] = 2 * word + 1
                 is_read[word] = is_read[closer] = False
-                bunsetsu_starts[word + 1 : closer] = UNDECIDED
+                for inside in range(word, closer + 1):
+                    blocks[inside], asides[inside] = 2 * word + 1, word
+                    if word < inside < closer:
+                        bunsetsu_starts[inside] = UNDECIDED
             if closer > word:
                 _fence(kinds, partners, is_aside, bunsetsu_starts, reach, floor, word)
         start = end
-    order, block_bounds = _sort_by_block(is_read, blocks)
-    _constrain_bunsetsu(order, blocks, kinds, sentence_starts, bunsetsu_starts)
-    return order, block_bounds, is_read, asides, partners, reach, floor
 
 
 @inner
@@ -205,27 +232,27 @@ def _fence(
             floor[inside] = max(floor[inside], start if inside < closer else opener)
 
 
-@inner
-def _sort_by_block(is_read: Array, blocks: Array) -> tuple[Array, Array]:
-    """The words that are read, and the bounds of their blocks. A block is named by a number."""
-    places = np.zeros(2 * len(blocks), np.int64)
+@in_place
+def _sort_by_block(
+    order: Array, bounds: Array, places: Array, is_read: Array, blocks: Array
+) -> int:
+    """List the words that are read and the bounds of their blocks, and count the blocks."""
     for word in range(len(blocks)):
         places[blocks[word]] += is_read[word]
-    bounds, count = np.zeros(len(blocks) + 1, np.int64), 0
+    count = 0
     for block in range(len(places)):
         size, places[block] = places[block], bounds[count]
         if size:
             bounds[count + 1] = bounds[count] + size
             count += 1
-    order = np.empty(bounds[count], np.int64)
     for word in range(len(blocks)):
         if is_read[word]:
             order[places[blocks[word]]] = word
             places[blocks[word]] += 1
-    return order, bounds[: count + 1]
+    return count
 
 
-@inner
+@in_place
 def _constrain_bunsetsu(
     order: Array, blocks: Array, kinds: Array, sentence_starts: Array, bunsetsu_starts: Array
 ) -> None:

@@ -48,12 +48,18 @@ def _join(
     return chart[first, split] + scores[arc] + chart[split + 1, last]
 
 
-@compiled
 def best_heads(scores: Array, arc_bounds: Array, piece_bounds: Array) -> Array:
     """The head of each bunsetsu in the best tree of its piece; a root is its own head."""
-    heads = np.empty(len(arc_bounds) - 1, np.int64)
-    chart = np.empty((MAX_BUNSETSU, MAX_BUNSETSU), np.float64)
-    firsts = np.empty(MAX_BUNSETSU, np.int64)
+    heads, firsts = np.empty(len(arc_bounds) - 1, np.int64), np.empty(MAX_BUNSETSU, np.int64)
+    chart = np.empty((MAX_BUNSETSU, MAX_BUNSETSU))
+    _search(heads, firsts, chart, scores, arc_bounds, piece_bounds)
+    return heads
+
+
+@in_place
+def _search(
+    heads: Array, firsts: Array, chart: Array, scores: Array, arc_bounds: Array, piece_bounds: Array
+) -> None:
     for piece in range(len(piece_bounds) - 1):
         start, end = piece_bounds[piece], piece_bounds[piece + 1]
         if _choose_greedily(heads, scores, arc_bounds, start, end):
@@ -73,7 +79,6 @@ def best_heads(scores: Array, arc_bounds: Array, piece_bounds: Array) -> Array:
                 heads[start + split] = start + last
                 firsts[split] = first
                 first = split + 1
-    return heads
 
 
 @inner

@@ -50,8 +50,9 @@ def join_trees(
     `owners` holds the head word of each read word's bunsetsu. Returns how each word was attached.
     """
     size = len(heads)
-    ways = np.full(size, LEFT_OUT, np.int64)
-    aside_roots = np.full(size, -1, np.int64)
+    ways, aside_roots = np.empty(size, np.int64), np.empty(size, np.int64)
+    for word in range(size):
+        ways[word], aside_roots[word] = LEFT_OUT, -1
     for block in range(len(block_bounds) - 1):
         root = -1  # of the sentence that the walk is in, from right to left
         first_word = -1  # of the bunsetsu that the walk has just left
@@ -142,8 +143,8 @@ def _attach_left_out(
 @compiled
 def sentence_starts(heads: Array) -> Array:
     """Whether each word is the first of a tree, where each tree's words stand together."""
-    starts = np.zeros(len(heads), np.bool_)
-    roots = np.full(len(heads), -1, np.int64)
+    starts, roots = np.empty(len(heads), np.bool_), np.empty(len(heads), np.int64)
+    roots.fill(-1)
     for word in range(len(heads)):
         above = word
         while roots[above] < 0 and heads[above] != above:

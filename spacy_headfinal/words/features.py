@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, compiled, in_place, inner
+from ..arrays import Array, in_place, inner
+from ..texts import Texts
 from .dictionary import LONGEST_CLASS
 
 HASH_BITS = 20
@@ -39,20 +40,27 @@ def hash_slot(template: int, first: Any, second: Any) -> np.uint64:
     return mixed >> np.uint64(64 - HASH_BITS)
 
 
-@compiled
-def describe_characters(characters: Array, types: Array, morphemes: Array, traits: Array) -> Array:
-    """Rows of code point, type, morpheme and offset in it, padded by WINDOW on both sides."""
-    rows = np.zeros((len(characters) + 2 * WINDOW, 4), np.int32)
-    position = 0
+def describe_characters(texts: Texts, types: Array, morphemes: Array, traits: Array) -> Array:
+    """Rows of code point, type, morpheme and offset in it, with WINDOW empty ones around each text."""
+    rows = np.zeros((len(texts.whole) + WINDOW * len(texts.bounds), 4), np.int32)
+    _describe_characters(rows, texts.characters, texts.bounds, types, morphemes, traits)
+    return rows
+
+
+@in_place
+def _describe_characters(
+    rows: Array, characters: Array, bounds: Array, types: Array, morphemes: Array, traits: Array
+) -> None:
+    position = text = 0
     for morpheme in morphemes:
         for offset in range(traits[morpheme, LENGTH]):
-            code = characters[position]
-            rows[position + WINDOW, 0] = code + 1
-            rows[position + WINDOW, 1] = 1 + (types[code] if code < len(types) else 0)
-            rows[position + WINDOW, 2] = morpheme
-            rows[position + WINDOW, 3] = offset
+            while bounds[text] <= position:
+                text += 1
+            code, row = characters[position], position + WINDOW * text
+            rows[row, 0] = code + 1
+            rows[row, 1] = 1 + (types[code] if code < len(types) else 0)
+            rows[row, 2], rows[row, 3] = morpheme, offset
             position += 1
-    return rows
 
 
 @in_place

@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import stored
-from ..arrays import NO, UNDECIDED, YES, Array, compiled
-from ..texts import Texts, code_points
+from ..arrays import NO, UNDECIDED, YES, Array, in_place
+from ..texts import Texts
 from .dictionary import build_trie, dictionary_flags
 from .features import (
     HASH_BITS,
     LENGTH,
     N_FEATURES,
     N_PUBLISHED_FEATURES,
+    WINDOW,
     describe_characters,
     fill_features,
     pack_weights,
@@ -64,8 +65,13 @@ class Segmenter(NamedTuple):
         self, texts: Texts, types: Array, morphemes: Array, traits: Array, cuts: Array
     ) -> Array:
         """Decide each UNDECIDED offset of `cuts`, in place. Returns the scores, infinite elsewhere."""
-        model = self.trie, self.weights, self.n_features
-        return _decide(cuts, texts.characters, texts.bounds, types, morphemes, traits, *model)
+        rows = describe_characters(texts, types, morphemes, traits)
+        flags = dictionary_flags(self.trie, texts)
+        features = np.empty((_GAPS_AT_ONCE, self.n_features), np.int32)
+        scores = np.empty(len(cuts), np.float32)
+        scores.fill(np.inf)
+        _decide(cuts, scores, features, texts.bounds, rows, traits, flags, self.weights)
+        return scores
 
     def trained(
         self, texts: Sequence[SegmentedText], types: Array, traits: Array, *, cost: float
@@ -79,16 +85,11 @@ class Segmenter(NamedTuple):
             others = vocabularies[:number] + vocabularies[number + 1 :]
             trie = build_trie(list(set().union(*others)))
             for text, morphemes, cuts, _ in fold:
-                characters = code_points(text)
-                flags = dictionary_flags(trie, characters) | dictionary_flags(self.trie, characters)
+                one = Texts.join([text])
+                flags = dictionary_flags(trie, one) | dictionary_flags(self.trie, one)
+                rows = describe_characters(one, types, morphemes, traits)
                 gaps = np.empty((max(len(text) - 1, 0), self.n_features), np.int32)
-                fill_features(
-                    gaps,
-                    1,
-                    describe_characters(characters, types, morphemes, traits),
-                    traits,
-                    flags,
-                )
+                fill_features(gaps, 1, rows, traits, flags)
                 # Unmarked gaps keep a sure decision, or a few hard cases would sway all the rest.
                 scores = self.weights[gaps].sum(axis=1)
                 sure = (np.sign(scores) * (abs(scores) > 1)).astype(np.int8)
@@ -120,51 +121,46 @@ class Segmenter(NamedTuple):
         return cls(unpack_weights(content, 1 << HASH_BITS), words, build_trie(words), n_features)
 
 
-@compiled
+@in_place
 def _decide(
     cuts: Array,
-    characters: Array,
+    scores: Array,
+    features: Array,
     text_bounds: Array,
-    types: Array,
-    morphemes: Array,
+    rows: Array,
     traits: Array,
-    trie: Array,
+    flags: Array,
     weights: Array,
-    n_features: int,
-) -> Array:
-    features = np.empty((_GAPS_AT_ONCE, n_features), np.int32)
-    scores = np.full(len(cuts), np.inf, np.float32)
-    following = position = 0
+) -> None:
     for text in range(len(text_bounds) - 1):
-        start, end, first_morpheme = text_bounds[text], text_bounds[text + 1], following
-        while position < end:
-            position += traits[morphemes[following], LENGTH]
-            following += 1
-        own = characters[start:end]
-        rows = describe_characters(own, types, morphemes[first_morpheme:following], traits)
-        flags = dictionary_flags(trie, own)
-        for first in range(start + 1, end, _GAPS_AT_ONCE):
+        end = text_bounds[text + 1]
+        for first in range(text_bounds[text] + 1, end, _GAPS_AT_ONCE):
             count = min(_GAPS_AT_ONCE, end - first)
-            fill_features(features[:count], first - start, rows, traits, flags)
+            fill_features(features[:count], first, rows[WINDOW * text :], traits, flags)
             for number in range(count):
                 if cuts[first + number] == UNDECIDED:
                     score = np.float32(0)
-                    for column in range(n_features):
+                    for column in range(features.shape[1]):
                         score += weights[np.uint32(features[number, column])]
                     scores[first + number] = score
-                    cuts[first + number] = 1 if score > 0 else -1
-    return scores
+                    cuts[first + number] = YES if score > 0 else NO
 
 
-@compiled
 def match_morphemes(cuts: Array, morphemes: Array, traits: Array) -> tuple[Array, Array]:
     """The bounds of the words that `cuts` marks, and a code for each word.
 
     The code is the morpheme with the word's span. If there is none it is negative: -2 less the
     morpheme that ends with the word, or -1 if none does.
     """
-    bounds = np.zeros(len(cuts), np.int64)
-    codes = np.empty(len(cuts), np.int64)
+    bounds, codes = np.zeros(len(cuts), np.int64), np.empty(len(cuts), np.int64)
+    count = _match_morphemes(bounds, codes, cuts, morphemes, traits)
+    return bounds[: count + 1], codes[:count]
+
+
+@in_place
+def _match_morphemes(
+    bounds: Array, codes: Array, cuts: Array, morphemes: Array, traits: Array
+) -> int:
     count = following = start = end = 0
     for position in range(1, len(cuts)):
         if cuts[position] != YES and position < len(cuts) - 1:
@@ -179,4 +175,4 @@ def match_morphemes(cuts: Array, morphemes: Array, traits: Array) -> tuple[Array
             codes[count] = morpheme if start == bounds[count] else -2 - morpheme
         count += 1
         bounds[count] = position
-    return bounds[: count + 1], codes[:count]
+    return count
