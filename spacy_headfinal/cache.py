@@ -9,8 +9,9 @@ from numpy.typing import DTypeLike
 
 from .arrays import Array, in_place
 
-# A cache that has grown past this keeps the half that it has used most.
+# A cache that has grown past this keeps the share of it that it has used most.
 MAX_WORD_TYPES = 40_000
+_KEPT_SHARE = 0.8
 _KEY, _USES = range(2)
 _EMPTY = -1
 
@@ -57,10 +58,10 @@ class TypeCache:
     def trim(self) -> None:
         if self.size > MAX_WORD_TYPES:
             by_use = self._records[self._pinned : self.size, _USES].argsort(kind="stable")
-            most_used = np.sort(by_use[-(MAX_WORD_TYPES // 2) :]) + self._pinned
+            most_used = np.sort(by_use[-int(_KEPT_SHARE * MAX_WORD_TYPES) :]) + self._pinned
             kept = np.concatenate((np.arange(self._pinned), most_used))
             records = self._records[kept]
-            records[:, _USES] //= 2  # so that the cache follows a change of subject
+            records[:, _USES] -= records[:, _USES] // 4  # so as to follow a change of subject
             self.columns = [column[kept] for column in self.columns]
             self._index(records, MAX_WORD_TYPES)
 

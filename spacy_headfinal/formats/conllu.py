@@ -137,7 +137,7 @@ def _spacing(view: View) -> tuple[Array, Array]:
     following = np.roll(view.starts, -1)
     following[lasts] = np.array([len(text) for text in view.texts])[has_words]
     has_gap = following > view.ends
-    spacing = np.full(len(has_gap), b"|SpaceAfter=No\n", object)
+    spacing = np.array([b"|SpaceAfter=No\n"], object).repeat(len(has_gap))
     spacing[lasts] = b"\n"
 
     def with_texts(words: Array) -> Iterator[tuple[int, str]]:

@@ -88,7 +88,7 @@ def _bunsetsu(view: View) -> list[bytes]:
     # Escaped and encoded in one go: a raw line break cannot be in any of them.
     quoted = "\n".join([encode_basestring(text[start:end]) for text, start, end in spans])
     deps = (f', "dep": {_dumps(dep)}, "probability": ' for dep in view.dep_names)
-    columns = (
+    columns: tuple[Array | list[bytes], ...] = (
         choose(('{"text": ', ', {"text": '), (view.first_rows < np.arange(len(heads))) * 1),
         _encode_json(quoted).splitlines(),
         numerals(b', "words": [%d', starts - first_words),

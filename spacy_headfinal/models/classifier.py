@@ -5,7 +5,7 @@ object that makes them. Training and parsing then run the same forward pass.
 """
 
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from thinc.api import Model
 
@@ -113,7 +113,7 @@ def align_weights(model: Model) -> None:
     for layer in model.walk():
         if layer.name in ("dense", "embeddings") and layer.ops.device_type == "cpu":
             for name in layer.param_names:
-                layer.set_param(name, aligned(cast(Array, layer.get_param(name))))
+                layer.set_param(name, aligned(layer.get_param(name)))
 
 
 def is_local(model: Model) -> bool:

@@ -21,6 +21,7 @@ class Sizes(NamedTuple):
 
 
 class WordInput(NamedTuple):
+    types: Array  # (words,) small numbers; words of one type have the same rows and vector
     rows: Array  # (words, features) int32; row 0 stands for any unknown feature
     further_rows: Array  # (words, 2) the surface and the tag, for an arc scorer that reads them
     kinds: Array  # (words,)

@@ -37,7 +37,7 @@ def affine(X: Any, W: Any, bias: Any, *, relu: bool) -> Any:
     return Y.clip(0, None, out=Y) if relu else Y
 
 
-def aligned(weights: Array) -> Array:
+def aligned(weights: Any) -> Any:
     """A copy that starts on a cache line. A product is up to a third slower without that."""
     room = np.empty(weights.nbytes + _CACHE_LINE, np.uint8)
     copy = np.ndarray(weights.shape, weights.dtype, room.data, -room.ctypes.data % _CACHE_LINE)

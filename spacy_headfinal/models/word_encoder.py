@@ -2,10 +2,15 @@
 
 from typing import Any
 
+import numpy as np
 from thinc.api import Model
 
+from ..arrays import Array
 from .inputs import WordInput
 from .layers import Backprop, Context, Dense, Embeddings, Tensor, dropout_mask, normalise
+
+# Among more words than this, it pays to embed each type once.
+_FEW_WORDS = 100
 
 
 def WordEncoder(depth: int, word_dropout: float, tok2vec: Model | None) -> Model:
@@ -36,8 +41,11 @@ def _init_word_encoder(model: Model, X: Any = None, Y: Any = None) -> None:
 def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tensor, Backprop]:
     embed, project, context, *extras = model.layers
     ops: Any = model.ops
-    rows = ops.asarray(words.rows)
-    vectors = ops.asarray(words.vectors).astype("float32")
+    rows, vectors, places = words.rows, words.vectors, None
+    if not is_train and len(rows) > _FEW_WORDS:
+        samples, places = _one_of_each(words.types)
+        rows, vectors = rows.take(samples, axis=0), vectors.take(samples, axis=0)
+    rows, vectors = ops.asarray(rows), ops.asarray(vectors).astype("float32")
     vectors *= 1 / 127
     if is_train and model.attrs["dropout_rate"]:
         # Hiding a word's identity teaches the model to cope with unknown words.
@@ -48,6 +56,8 @@ def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tenso
     X, back_embed = embed(rows, is_train)
     projected, back_project = project(vectors, is_train)
     X += projected
+    if places is not None:
+        X = X.take(ops.asarray(places), axis=0)
     callbacks = [back_embed, back_project]
     for extra in extras:
         added, callback = extra(words, is_train)
@@ -66,6 +76,15 @@ def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tenso
             callback(dX)
 
     return Y, backprop
+
+
+def _one_of_each(types: Array) -> tuple[Array, Array]:
+    """A word of each type, and each word's place among those. It spares `np.unique` its sort."""
+    words, by_type = np.arange(len(types)), np.empty(types.max() + 1, np.int64)
+    by_type[types] = words
+    samples = (by_type[types] == words).nonzero()[0]
+    by_type[types[samples]] = words[: len(samples)]
+    return samples, by_type[types]
 
 
 def TokenVectors(tok2vec: Model) -> Model:

@@ -29,6 +29,7 @@ class Analysis:
         rows, further_rows, vector_rows = window.batch.words.embedding_rows(window.types)
         vectors = inventory.vectors.table.take(vector_rows, axis=0)
         self.words = WordInput(
+            window.types,
             rows,
             further_rows,
             window.kinds,
