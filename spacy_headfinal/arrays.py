@@ -11,13 +11,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Whether a unit starts at some position. The values are those of spaCy's SENT_START.
 YES, UNDECIDED, NO = 1, 0, -1
+# Nothing calls our functions from C, and a way in from there takes time to compile.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _jit(function: Function, *, exact: bool = True, **options: Any) -> Function:
+def _jit(function: Function, *, makes_arrays: bool, exact: bool = True) -> Function:
     import numba
 
-    options |= {"error_model": "numpy", "fastmath": not exact and {"contract", "reassoc"}}
-    options["no_cfunc_wrapper"] = True  # nothing calls it from C, and it takes time to compile
+    options = _OPTIONS | {
+        "_nrt": makes_arrays,
+        "no_rewrites": not makes_arrays,
+        "fastmath": not exact and {"contract", "reassoc"},
+    }
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # neither the package folder nor the user's cache folder is writable
@@ -26,27 +31,29 @@ def _jit(function: Function, *, exact: bool = True, **options: Any) -> Function:
 
 def compiled(function: Function) -> Function:
     """Compile with Numba at the first call, and keep the machine code on disk where possible."""
-    return _jit(function, _nrt=True)
+    return _jit(function, makes_arrays=True)
 
 
 def in_place(function: Function) -> Function:
-    """As `compiled`, for a function that makes no array.
+    """As `compiled`, for a function that makes no array and raises nothing.
 
     Without reference counts it is quicker both to call and to compile.
     """
-    return _jit(function, _nrt=False)
+    return _jit(function, makes_arrays=False)
 
 
 def vectorised(function: Function) -> Function:
     """As `in_place`, but free to round sums and products as vector instructions do."""
-    return _jit(function, exact=False, _nrt=False)
+    return _jit(function, makes_arrays=False, exact=False)
 
 
 def inner(function: Function) -> Function:
-    """Compile only into compiled callers, which saves building a way in from Python."""
+    """As `in_place`, but only into compiled callers, which saves building a way in from Python."""
     from numba.extending import register_jitable
 
-    return cast(Function, register_jitable(error_model="numpy")(function))
+    return cast(
+        Function, register_jitable(**_OPTIONS, no_rewrites=True, forceinline=True)(function)
+    )
 
 
 def offsets(lengths: Sequence[int] | Array) -> Array:

@@ -16,7 +16,8 @@ _EPSILON = 1e-6
 def sum_rows(ops: Any, table: Any, rows: Any) -> Any:
     """`table[rows].sum(axis=1)`."""
     if type(table) is np.ndarray:
-        _sum_rows(sums := np.zeros((len(rows), table.shape[1]), np.float32), table, rows)
+        if not _sum_rows(sums := np.zeros((len(rows), table.shape[1]), np.float32), table, rows):
+            raise IndexError("the weights have no embedding for a feature")
         return sums
     return ops.gather_add(table, rows) if len(rows) else table[:0].copy()
 
@@ -77,6 +78,8 @@ def normalise(X: Any) -> Any:
 
 def add_pairs(X: Any, lefts: Any, rights: Any, left_rows: Any, right_rows: Any) -> None:
     """Add each pair's first halves and the product of its second halves to X, and rectify."""
+    if not lefts.shape[1] == rights.shape[1] == 2 * X.shape[1]:
+        raise ValueError("the weights of the arc scorer do not fit each other")
     if type(X) is np.ndarray:
         _add_pairs(X, lefts, rights, left_rows, right_rows)
     else:
@@ -146,8 +149,6 @@ def _normalise(scales: Array, X: Array) -> None:
 
 @in_place
 def _add_pairs(X: Array, lefts: Array, rights: Array, left_rows: Array, right_rows: Array) -> None:
-    if not lefts.shape[1] == rights.shape[1] == 2 * X.shape[1]:
-        raise ValueError("the weights of the arc scorer do not fit each other")
     width = np.uint64(X.shape[1])
     for pair in range(len(X)):
         left, right = lefts[left_rows[pair]], rights[right_rows[pair]]
@@ -158,14 +159,16 @@ def _add_pairs(X: Array, lefts: Array, rights: Array, left_rows: Array, right_ro
 
 
 @in_place
-def _sum_rows(sums: Array, table: Array, rows: Array) -> None:
+def _sum_rows(sums: Array, table: Array, rows: Array) -> bool:
+    """Says whether the table has all the rows."""
     for item in range(len(rows)):
         for place in range(rows.shape[1]):
             row = np.uint32(rows[item, place])
             if row >= len(table):
-                raise IndexError("the weights have no embedding for a feature")
+                return False
             for column in range(table.shape[1]):
                 sums[item, column] += table[row, column]
+    return True
 
 
 @in_place

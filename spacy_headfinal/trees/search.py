@@ -12,7 +12,7 @@ from itertools import count
 
 import numpy as np
 
-from ..arrays import Array, compiled, in_place, inner
+from ..arrays import Array, in_place, inner
 from .grouping import MAX_BUNSETSU
 
 # The score of an arc that is no candidate. It is finite so that a tree always exists.
@@ -99,19 +99,33 @@ def _choose_greedily(heads: Array, scores: Array, arc_bounds: Array, start: int,
     return True
 
 
-@compiled
 def marginals(scores: Array, arc_bounds: Array, piece_bounds: Array) -> tuple[Array, float]:
     """Each arc's probability when a tree's is proportional to exp(score), and the log of that sum."""
-    probabilities = np.zeros(len(scores), np.float64)
-    chart = np.empty((MAX_BUNSETSU, MAX_BUNSETSU), np.float64)
+    probabilities = np.zeros(len(scores))
+    chart, usage = np.empty((2, MAX_BUNSETSU, MAX_BUNSETSU))
+    return probabilities, _add_up_trees(
+        probabilities, chart, usage, scores, arc_bounds, piece_bounds
+    )
+
+
+@in_place
+def _add_up_trees(
+    probabilities: Array,
+    chart: Array,
+    usage: Array,
+    scores: Array,
+    arc_bounds: Array,
+    piece_bounds: Array,
+) -> float:
     log_total = 0.0
-    usage = np.empty((MAX_BUNSETSU, MAX_BUNSETSU), np.float64)
     for piece in range(len(piece_bounds) - 1):
         arcs = arc_bounds[piece_bounds[piece] : piece_bounds[piece + 1]]
         size = len(arcs)
         _fill_chart(chart, scores, arcs, True)
         log_total += chart[0, size - 1]
-        usage[:size, :size] = 0.0
+        for first in range(size):
+            for last in range(first, size):
+                usage[first, last] = 0.0
         usage[0, size - 1] = 1.0
         for last in range(size - 1, 0, -1):
             for first in range(last):
@@ -124,7 +138,7 @@ def marginals(scores: Array, arc_bounds: Array, piece_bounds: Array) -> tuple[Ar
                         usage[first, split] += share
                         usage[split + 1, last] += share
                         probabilities[arcs[split] + last - split - 1] += share
-    return probabilities, log_total
+    return log_total
 
 
 def ranked_trees(scores: Array, arc_bounds: Array) -> Iterator[tuple[float, list[int]]]:
