@@ -12,7 +12,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Whether a unit starts at some position. The values are those of spaCy's SENT_START.
 YES, UNDECIDED, NO = 1, 0, -1
 # Nothing calls our functions from C, and a way in from there takes time to compile.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def _jit(function: Function, *, makes_arrays: bool, exact: bool = True) -> Function:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, compiled, inner, offsets
+from .arrays import Array, in_place, inner, offsets
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -33,13 +33,16 @@ def extend_prefix(prefix: np.uint64, character: np.uint32) -> np.uint64:
     return (mixed ^ (mixed >> np.uint64(32))) | np.uint64(1)
 
 
-@compiled
 def span_keys(characters: Array, starts: Array, ends: Array, seeds: Array) -> Array:
     """A hash of each span's characters and its seed, as the key of a word type."""
-    keys = np.empty(len(starts), np.uint64)
+    _hash_spans(keys := np.empty(len(starts), np.uint64), characters, starts, ends, seeds)
+    return keys
+
+
+@in_place
+def _hash_spans(keys: Array, characters: Array, starts: Array, ends: Array, seeds: Array) -> None:
     for span in range(len(starts)):
         key = extend_prefix(seeds[span], np.uint32(0))
         for position in range(starts[span], ends[span]):
             key = extend_prefix(key, characters[position])
         keys[span] = key
-    return keys

@@ -2,14 +2,18 @@
 
 import contextlib
 
+import numpy as np
 import pytest
 import spacy
 from helpers import texts
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_headfinal.arrays import NO, YES
 from spacy_headfinal.grammar.syntax import RuleError
+from spacy_headfinal.kinds import PUNCTUATION
 from spacy_headfinal.pipeline.rule_files import Grammar, RuleText
+from spacy_headfinal.trees.grouping import group_words
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +46,37 @@ def test_conditions(grouper, tmp_path, to, expected):
     bunsetsu = generate(grouper("私は赤い本を買って、ＰＣで読んだ。"))._.bunsetsu
     assert texts(bunsetsu[0]._.head_candidates) == expected
     assert bunsetsu[1]._.head_candidates == []
+
+
+@given(
+    st.lists(st.from_regex("、{0,2}[ab][ab、]{0,4}", fullmatch=True), min_size=2, max_size=5),
+    st.text("ab、", min_size=1, max_size=3),
+    st.sampled_from(["starts", "has", "ends", "last"]),
+)
+def test_word_patterns_match_as_strings_would(bunsetsu, wanted, test):
+    pattern = "".join(f"[{word}]" for word in wanted)
+    matcher = Grammar(RuleText(f"allow it:\n from: any\n to: {test}{pattern}", "")).matcher
+    words = "".join(bunsetsu)
+    bits = np.array([list(matcher.match_word(w, w, w, "", "")) for w in words], np.uint8)
+    kinds = np.array([PUNCTUATION * (word == "、") for word in words])
+    starts = np.array([NO if n else YES for text in bunsetsu for n in range(len(text))], np.int8)
+    no_scores = np.zeros((len(words), 2), np.float32)
+    groups = group_words(
+        kinds, np.array([0, len(words)]), starts, np.full_like(starts, NO), no_scores
+    )
+    rules = matcher.first_rules(
+        matcher.licensing, matcher.test_bunsetsu(bits, kinds, groups), groups
+    )
+    expected = [
+        {
+            "starts": text.lstrip("、").startswith(wanted),
+            "has": wanted in text,
+            "ends": text.rstrip("、").endswith(wanted),
+            "last": text.endswith(wanted),
+        }[test]
+        for text in bunsetsu[1:]
+    ]
+    assert (rules[: len(expected)] == 0).tolist() == expected
 
 
 @pytest.mark.parametrize(

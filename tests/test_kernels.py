@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from thinc.api import NumpyOps
 
 from spacy_headfinal.models import kernels
-from spacy_headfinal.models.products import affine
+from spacy_headfinal.models.products import affine, aligned
 
 
 class Foreign(np.ndarray):
@@ -41,7 +41,7 @@ def test_both_branches_agree(lengths, width):
         np.testing.assert_allclose(ours, theirs, atol=1e-5)
 
 
-@given(st.integers(0, 9), st.integers(1, 70), st.integers(1, 140), st.booleans())
+@given(st.integers(0, 14), st.integers(1, 70), st.integers(1, 140), st.booleans())
 def test_a_product_of_any_shape_is_numpy_s(rows, depth, width, relu):
     random = np.random.default_rng(0)
     X, W, bias = (
@@ -51,6 +51,14 @@ def test_a_product_of_any_shape_is_numpy_s(rows, depth, width, relu):
     wanted = (X @ W + bias).clip(0 if relu else None, np.inf)
     for kind in (np.ndarray, Foreign):
         np.testing.assert_allclose(affine(X.view(kind), W, bias, relu=relu), wanted, atol=1e-4)
+
+
+@given(st.integers(1, 9), st.integers(1, 70))
+def test_an_aligned_copy_starts_on_a_cache_line_and_can_be_trained(rows, width):
+    weights = np.random.default_rng(0).random((width, rows), np.float32).T
+    copy = aligned(weights)
+    assert copy.ctypes.data % 64 == 0 and copy.flags.c_contiguous and copy.flags.writeable
+    np.testing.assert_array_equal(copy, weights, strict=True)
 
 
 def test_weights_that_do_not_fit_are_refused():

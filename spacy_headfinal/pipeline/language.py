@@ -45,9 +45,10 @@ class BatchingJapanese(Japanese):
     def __call__(self, text: Any, *, disable: Iterable[str] = (), **options: Any) -> Doc:
         first = None if options else first_parser(self, disable)
         if first and self._is_plain(text) and (docs := self._parse([text], first.parser)):
-            (text,), disable = docs, first.added_to(disable)
+            (text,) = docs
             if first.is_alone:
                 return text
+            disable = first.added_to(disable)
         return super().__call__(text, disable=disable, **options)
 
     def pipe(self, texts: Iterable[Any], **options: Any) -> Iterator[Any]:

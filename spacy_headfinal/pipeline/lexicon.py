@@ -9,7 +9,7 @@ from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled, in_place, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, in_place, offsets
 from ..cache import TypeCache
 from ..grammar.matcher import Matcher
 from ..ja import words as japanese
@@ -112,7 +112,8 @@ class Lexicon:
         tagged: dict[int, Array],
     ) -> Words:
         table, pattern_bits = self._types.columns
-        kinds = _read_kinds(table, types, spaces, doc_bounds, sentence_starts)
+        kinds = np.empty(len(types), np.int64)
+        _read_kinds(kinds, table, types, spaces, doc_bounds, sentence_starts)
         return Words(doc_bounds, types, kinds, sentence_starts, tagged, table, pattern_bits)
 
     def _tag_missing(
@@ -145,12 +146,16 @@ class Lexicon:
         return rows, np.frombuffer(b"".join(bits), np.uint8).reshape(len(bits), -1)
 
 
-@compiled
+@in_place
 def _read_kinds(
-    table: Array, types: Array, spaces: Array, doc_bounds: Array, sentence_starts: Array
-) -> Array:
+    kinds: Array,
+    table: Array,
+    types: Array,
+    spaces: Array,
+    doc_bounds: Array,
+    sentence_starts: Array,
+) -> None:
     """Also has each Doc start a sentence, and reads a comma inside a number as a point there."""
-    kinds = np.empty(len(types), np.int64)
     for word in range(len(types)):
         kinds[word] = table[types[word], _KIND] | spaces[word] * SPACED
     for start in doc_bounds:
@@ -166,7 +171,6 @@ def _read_kinds(
             and sentence_starts[word + 1] != YES
         ):
             types[word], kinds[word] = _DECIMAL_POINT, table[_DECIMAL_POINT, _KIND]
-    return kinds
 
 
 @in_place

@@ -97,17 +97,7 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabiliti
                 overruled[positions[analysis.head_words[bunsetsu]]] = analysis.matcher.rules[
                     broken[bunsetsu]
                 ].name
-    ways = to_words.join_trees(
-        heads,
-        owners,
-        layout.order,
-        layout.block_bounds,
-        layout.sentence_starts,
-        layout.kinds,
-        layout.is_read,
-        layout.asides,
-        layout.partners,
-    )
+    ways = to_words.join_trees(heads, owners, layout)
     deps = np.where(ways, _RELATION_BY_WAY[ways], deps)
     if len(layout.order) < len(heads):
         for kind, relation, tag in ((WHITESPACE, _DEP, SPACE), (NUMBER, _NUMMOD, NUM)):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Array, compiled, in_place, inner, offsets
+from ..arrays import Array, in_place, inner, offsets
 from ..kinds import CLOSER, COMMA, OPENER, PREDICATE, STOP, TOPIC
 
 # The number of values of: distance, commas between, topics between, predicates between, rank
@@ -18,26 +18,38 @@ N_ARC_VALUES = sum(_SIZES)
 _DEPTH, _SQUARE = range(2)
 
 
-@compiled
 def inside_fences(
     positions: Array, kinds: Array, bounds: Array, arc_bounds: Array, reach: Array, floor: Array
 ) -> Array:
     """For each arc, whether it respects the quotations; see `Layout.reach` and `Layout.floor`."""
-    floors = np.empty(len(bounds) - 1, np.int64)
+    inside, floors = np.empty(arc_bounds[-1], bool), np.empty(len(bounds) - 1, np.int64)
+    _test_fences(inside, floors, positions, kinds, bounds, arc_bounds, reach, floor)
+    return inside
+
+
+@in_place
+def _test_fences(
+    inside: Array,
+    floors: Array,
+    positions: Array,
+    kinds: Array,
+    bounds: Array,
+    arc_bounds: Array,
+    reach: Array,
+    floor: Array,
+) -> None:
     for bunsetsu in range(len(floors)):
         deciding = bounds[bunsetsu]
         for word in range(bounds[bunsetsu + 1] - 1, bounds[bunsetsu], -1):
             if kinds[word] & (STOP | CLOSER):
                 deciding = word
         floors[bunsetsu] = floor[positions[deciding]]
-    inside = np.empty(arc_bounds[-1], np.bool_)
     for dependent in range(len(floors)):
         last = positions[bounds[dependent + 1] - 1]
         head = dependent
         for arc in range(arc_bounds[dependent], arc_bounds[dependent + 1]):
             head += 1
             inside[arc] = positions[bounds[head]] <= reach[last] and floors[head] <= last
-    return inside
 
 
 @in_place

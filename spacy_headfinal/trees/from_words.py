@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, compiled, in_place
+from ..arrays import Array, in_place
 from ..kinds import STEM, SUFFIX
 
 # Relations that keep a word in its head's bunsetsu even from the left, unless it has a
@@ -24,14 +24,11 @@ LOOSE = 4  # never stays: an unspecified relation, which is also what Span.as_do
 GLUED_IF_BOUND = 5
 
 
-@compiled
 def bound_words(kinds: Array) -> Array:
     """Whether each word leans on the next: it is a stem, or a suffix follows."""
-    is_bound = np.empty(len(kinds), np.bool_)
-    for word in range(len(kinds)):
-        following = kinds[word + 1] if word + 1 < len(kinds) else 0
-        is_bound[word] = (kinds[word] & STEM) | (following & SUFFIX) != 0
-    return is_bound
+    leanings = kinds & STEM
+    leanings[:-1] |= kinds[1:] & SUFFIX
+    return leanings != 0
 
 
 def read_bunsetsu(heads: Array, links: Array, is_bound: Array) -> Array:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import NO, UNDECIDED, YES, Array, compiled, in_place, inner
+from ..arrays import NO, UNDECIDED, YES, Array, in_place, inner
 from ..kinds import EMOJI, FUNCTION, PUNCTUATION
 
 MAX_BUNSETSU = 100  # in one search, which is cubic
@@ -51,12 +51,8 @@ def group_words(
     return groups
 
 
-@compiled
 def lengths(bounds: Array) -> Array:
-    sizes = np.empty(len(bounds) - 1, np.int32)
-    for run in range(len(sizes)):
-        sizes[run] = bounds[run + 1] - bounds[run]
-    return sizes
+    return (bounds[1:] - bounds[:-1]).astype(np.int32)
 
 
 @in_place
@@ -112,13 +108,10 @@ def _fill_groups(
             endings[bunsetsu] = word
 
 
-@compiled
 def key_words(bounds: Array, head_words: Array, endings: Array) -> Array:
     """Each bunsetsu's head word, ending and last word."""
     keys = np.empty((len(endings), 3), np.int32)
-    for bunsetsu in range(len(endings)):
-        keys[bunsetsu, 0], keys[bunsetsu, 1] = head_words[bunsetsu], endings[bunsetsu]
-        keys[bunsetsu, 2] = bounds[bunsetsu + 1] - 1
+    keys[:, 0], keys[:, 1], keys[:, 2] = head_words, endings, bounds[1:] - 1
     return keys
 
 
@@ -178,7 +171,6 @@ def _choose_roles(
         head_words[bunsetsu] = head
 
 
-@compiled
 def choose_labels(
     is_bound: Array, bounds: Array, head_words: Array, scores: Array, penalties: Array
 ) -> Array:
@@ -186,12 +178,24 @@ def choose_labels(
     if scores.shape[1] != penalties.shape[1]:
         raise ValueError("the weights do not fit the labels")
     labels = np.empty(len(head_words), np.int64)
+    _choose_labels(labels, is_bound, bounds, head_words, scores, penalties)
+    return labels
+
+
+@in_place
+def _choose_labels(
+    labels: Array,
+    is_bound: Array,
+    bounds: Array,
+    head_words: Array,
+    scores: Array,
+    penalties: Array,
+) -> None:
     for bunsetsu in range(len(head_words)):
         word, case = head_words[bunsetsu], ENDS_AFTER_HEAD
         if word == bounds[bunsetsu + 1] - 1:
             case = ENDS_IN_BOUND_HEAD if is_bound[word] else ENDS_IN_HEAD
         labels[bunsetsu] = _best_column(scores, bunsetsu, 0, penalties, case)
-    return labels
 
 
 @inner

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..arrays import NO, YES, Array, compiled, in_place, inner
+from ..arrays import NO, YES, Array, in_place, inner
 from ..kinds import WHITESPACE
+from .layout import Layout
 
 # How a word came by its head, where the model chose no label.
 BY_MODEL, ROOT, CHAINED, ASIDE, LEFT_OUT = range(5)
@@ -33,25 +34,31 @@ def attach_words(
         heads[owner] = positions[head_words[head_bunsetsu[bunsetsu]]]
 
 
-@compiled
-def join_trees(
-    heads: Array,
-    owners: Array,
-    order: Array,
-    block_bounds: Array,
-    sentence_starts: Array,
-    kinds: Array,
-    is_read: Array,
-    asides: Array,
-    partners: Array,
-) -> Array:
+def join_trees(heads: Array, owners: Array, layout: Layout) -> Array:
     """Attach, in `heads`, the pieces of long sentences, the asides and the words left out.
 
     `owners` holds the head word of each read word's bunsetsu. Returns how each word was attached.
     """
-    size = len(heads)
-    ways, aside_roots = np.empty(size, np.int64), np.empty(size, np.int64)
-    for word in range(size):
+    ways, aside_roots = np.empty(len(heads), np.int64), np.empty(len(heads), np.int64)
+    trees = heads, ways, aside_roots, owners, layout.asides, layout.sentence_starts
+    _find_roots(*trees, layout.order, layout.block_bounds)
+    _attach_all_left_out(*trees, layout.kinds, layout.is_read, layout.partners)
+    return ways
+
+
+@in_place
+def _find_roots(
+    heads: Array,
+    ways: Array,
+    aside_roots: Array,
+    owners: Array,
+    asides: Array,
+    sentence_starts: Array,
+    order: Array,
+    block_bounds: Array,
+) -> None:
+    """Chain the pieces of each sentence. An aside's root is noted at its opener."""
+    for word in range(len(heads)):
         ways[word], aside_roots[word] = LEFT_OUT, -1
     for block in range(len(block_bounds) - 1):
         root = -1  # of the sentence that the walk is in, from right to left
@@ -71,7 +78,21 @@ def join_trees(
                     root, ways[word] = word, ROOT
         if asides[root] >= 0:
             aside_roots[asides[root]] = root
-    start = 0
+
+
+@in_place
+def _attach_all_left_out(
+    heads: Array,
+    ways: Array,
+    aside_roots: Array,
+    owners: Array,
+    asides: Array,
+    sentence_starts: Array,
+    kinds: Array,
+    is_read: Array,
+    partners: Array,
+) -> None:
+    start, size = 0, len(heads)
     for end in range(1, size + 1):
         if end == size or sentence_starts[end] == YES:
             _attach_left_out(
@@ -94,7 +115,6 @@ def join_trees(
                 opener + 1,
                 closer,
             )
-    return ways
 
 
 @inner
@@ -140,11 +160,15 @@ def _attach_left_out(
         word = following + 1
 
 
-@compiled
 def sentence_starts(heads: Array) -> Array:
     """Whether each word is the first of a tree, where each tree's words stand together."""
-    starts, roots = np.empty(len(heads), np.bool_), np.empty(len(heads), np.int64)
-    roots.fill(-1)
+    roots = np.full(len(heads), -1)
+    _follow_heads(roots, heads)
+    return np.diff(roots, prepend=-1) != 0
+
+
+@in_place
+def _follow_heads(roots: Array, heads: Array) -> None:
     for word in range(len(heads)):
         above = word
         while roots[above] < 0 and heads[above] != above:
@@ -153,5 +177,3 @@ def sentence_starts(heads: Array) -> Array:
         while roots[below] < 0:
             roots[below] = root
             below = heads[below]
-        starts[word] = word == 0 or root != roots[word - 1]
-    return starts
