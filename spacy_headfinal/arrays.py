@@ -18,7 +18,7 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 def _jit(function: Function, *, makes_arrays: bool, exact: bool = True) -> Function:
     import numba
 
-    options = _OPTIONS | {
+    options: dict[str, Any] = _OPTIONS | {
         "_nrt": makes_arrays,
         "no_rewrites": not makes_arrays,
         "fastmath": not exact and {"contract", "reassoc"},

@@ -49,36 +49,30 @@ def aligned(weights: Any) -> Any:
 def _multiply_tile(typing_context: Any, X: Any, top: Any, W: Any, left: Any) -> Any:
     """The sums of the tile at `top` and `left`, row by row. Rows past the end repeat the last.
 
-    It names its vectors, because LLVM's own choice for such loops is often half as fast.
+    The vectors are spelled out: from plain loops, LLVM often makes code that is half as fast.
     """
     if X.dtype != types.float32 or W.dtype != types.float32 or W.layout != "C":
         return None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        inputs, weights = (
-            context.make_array(t)(context, builder, a) for t, a in zip((X, W), arguments[::2])
-        )
+        inputs = context.make_array(X)(context, builder, arguments[0])
+        weights = context.make_array(W)(context, builder, arguments[2])
         top, left = arguments[1::2]
         size, depth = cgutils.unpack_tuple(builder, inputs.shape)
         last = builder.sub(size, size.type(1))
-        lanes, first_lane = (
-            ir.VectorType(ir.FloatType(), _COLUMNS),
-            ir.VectorType(ir.IntType(32), _COLUMNS)(None),
-        )
-        sums = [cgutils.alloca_once_value(builder, lanes(None)) for _ in range(_ROWS)]
+        rows = [builder.add(top, size.type(number)) for number in range(_ROWS)]
+        rows = [builder.select(builder.icmp_signed("<", row, last), row, last) for row in rows]
+        lanes = ir.VectorType(ir.FloatType(), _COLUMNS)
+        all_from_first = ir.VectorType(ir.IntType(32), _COLUMNS)(None)
+        sums = [cgutils.alloca_once_value(builder, lanes(None)) for _ in rows]
         with cgutils.for_range(builder, depth) as step:
             place = cgutils.get_item_pointer(context, builder, W, weights, (step.index, left))
             factors = builder.load(builder.bitcast(place, lanes.as_pointer()), align=4)
-            for number, total in enumerate(sums):
-                row = builder.add(top, size.type(number))
-                row = builder.select(builder.icmp_signed("<", row, last), row, last)
-                value = builder.load(
-                    cgutils.get_item_pointer(context, builder, X, inputs, (row, step.index))
-                )
-                value = builder.insert_element(lanes(None), value, size.type(0))
-                product = builder.fmul(
-                    builder.shuffle_vector(value, value, first_lane), factors, flags=["contract"]
-                )
+            for row, total in zip(rows, sums):
+                place = cgutils.get_item_pointer(context, builder, X, inputs, (row, step.index))
+                value = builder.insert_element(lanes(None), builder.load(place), size.type(0))
+                value = builder.shuffle_vector(value, value, all_from_first)
+                product = builder.fmul(value, factors, flags=["contract"])
                 builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
         tile = cgutils.alloca_once(builder, lanes, _ROWS)
         for number, total in enumerate(sums):
