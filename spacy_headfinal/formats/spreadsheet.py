@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from .arcs import Arc, sentence_arcs
@@ -17,16 +18,16 @@ _NOT_TEXT = re.compile(
     r"|(?:\d+年)?\d+月\d+日|\d+年\d+月|\d+時\d+分|(?i:true|false)",
     re.DOTALL,
 )
+_is_not_text = lru_cache(4096)(_NOT_TEXT.fullmatch)
+_NESTED = list | dict
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return "'" + value if _is_not_text(value[:100]) else value
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, str) and _NOT_TEXT.fullmatch(value[:100]):
-        return "'" + value
-    return value
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, _NESTED) else value
 
 
 def _rows_as_text(rows: Iterable[Iterable[object]]) -> str:

@@ -93,6 +93,10 @@ class Matcher:
         _test_bunsetsu(passed, self._program, glances, places, word_bits, bounds, arc_bounds)
         return passed
 
+    def in_play(self, among: Array, passed: Array) -> Array:
+        """Those of the rules numbered `among` that some bunsetsu could be the dependent of."""
+        return among[passed[self._table[among, 0, 0]].any(axis=1)]
+
     def first_rules(self, among: Array, passed: Array, groups: Groups) -> Array:
         """For each arc, the first of the rules numbered `among` that matches it, or UNMATCHED."""
         matches = np.empty(groups.arc_bounds[-1], np.int64)

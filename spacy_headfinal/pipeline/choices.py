@@ -50,7 +50,7 @@ class Choices:
         if not (len(matcher.forbidding) or len(matcher.preferring) or given or fixed_heads):
             return
         self.adjustments = adjustments = np.zeros(len(self.candidates))
-        for rule in matcher.preferring:
+        for rule in matcher.in_play(matcher.preferring, self._passed):
             adjustments += matcher.rules[rule].weight * (self.first_rules(np.array([rule])) == rule)
         if given:
             self._obey_given_candidates(given, adjustments)
