@@ -110,6 +110,7 @@ def main():
         for name in ("start, first run", "start, later runs"):
             if name.startswith(wanted):
                 show(name, measure(f"{HEADFINAL}parse line.txt", root, NUMBA_CACHE_DIR=scratch))
+        measure(f"{HEADFINAL}parse line.txt", root)  # so that no row below has to compile
         for scale in (1, 10):
             (root / str(scale)).mkdir()
             prepare(root / str(scale), lines, trees[:-1], scale)
