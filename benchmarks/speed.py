@@ -16,7 +16,7 @@ import re
 import tempfile
 import time
 from collections import deque
-from itertools import chain, cycle, repeat
+from itertools import chain, cycle, product, repeat
 from pathlib import Path
 
 import spacy
@@ -108,16 +108,17 @@ def time_command(lines, peers, arguments):
         texts = take(lines, CHARACTERS_IN_10_MB)
         Path(folder, "text.txt").write_text("\n".join(texts), "utf-8")
         size, samples = sum(map(len, texts)), cycle(texts)
-        for name in ("conllu", "cabocha", "jsonl"):
-            results = [[] for _ in range(1 + len(peers))]
-            for _ in range(arguments.rounds):
-                seconds, _ = measure(f"{HEADFINAL}parse text.txt -o out.{name}", folder)
-                Path(folder, f"out.{name}").unlink()
-                results[0].append((seconds, size))
-                sample = take(samples, arguments.characters)
-                for runs, (nlp, share) in zip(results[1:], peers):
-                    runs.append(timed(nlp, pipe, sample, share))
-            show(f"parse 10 MB to {name}", results)
+        ours = {name: [] for name in ("conllu", "cabocha", "jsonl")}
+        theirs = [[] for _ in peers]  # the text is the same for each format, so these are pooled
+        for _, (name, runs) in product(range(arguments.rounds), ours.items()):
+            seconds, _ = measure(f"{HEADFINAL}parse text.txt -o out.{name}", folder)
+            Path(folder, f"out.{name}").unlink()
+            runs.append((seconds, size))
+            sample = take(samples, arguments.characters)
+            for peer_runs, (nlp, share) in zip(theirs, peers):
+                peer_runs.append(timed(nlp, pipe, sample, share))
+        for name, runs in ours.items():
+            show(f"parse 10 MB to {name}", [runs, *theirs])
 
 
 def main():
