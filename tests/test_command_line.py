@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,32 @@ def test_tokenised_input_across_memory_zones(headfinal, monkeypatch):
     monkeypatch.setattr(inputs, "_CHUNK_CHARACTERS", 1)
     monkeypatch.setattr(worker, "_CHARACTERS_IN_ZONE", 1)
     assert headfinal("parse", "in.conllu").stdout == expected != ""
+
+
+@pytest.mark.parametrize("source", ["in.txt", "in.conllu"])
+@pytest.mark.parametrize("name", ["conllu", "cabocha", "jsonl"])
+def test_a_chunk_in_parts_gives_the_same_output(headfinal, monkeypatch, source, name):
+    from spacy_headfinal.pipeline.language import CHARACTERS_TO_PARSE
+
+    Path("in.txt").write_text("猫だ。\n犬が 走る。鳥も飛ぶ。\n本\n学校で遊ぶ。\n" * 2, "utf-8")
+    Path("my.rules").write_text("forbid mine:\n    from: ends[で]\n    to: any\n", "utf-8")
+    headfinal("parse", "in.txt", "--output", "in.conllu")
+    arguments = "parse", source, "--format", name, "--rules", "my.rules"
+    whole = headfinal(*arguments)
+    monkeypatch.setitem(CHARACTERS_TO_PARSE, "cpu", 6)
+    in_parts = headfinal(*arguments)
+    assert (in_parts.stdout, in_parts.stderr) == (whole.stdout, whole.stderr)
+    assert whole.stderr.count("gave way") == 2
+
+
+def test_large_fields_make_chunks_shorter():
+    from spacy_headfinal.cli.inputs import in_chunks, read_texts
+
+    record = json.dumps({"text": "猫", "page": "x" * 600_000})
+    Path("in.jsonl").write_text(f"{record}\n" * 5)
+    options = {"input_format": None, "field": None, "format": "jsonl", "encoding": "utf-8"}
+    chunks = in_chunks(read_texts(Namespace(files=["in.jsonl"], **options)))
+    assert [len(chunk) for chunk in chunks] == [2, 2, 1]
 
 
 def test_parquet_needs_ray(headfinal, plain):

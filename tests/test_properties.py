@@ -3,6 +3,7 @@
 import contextlib
 import unicodedata
 from argparse import Namespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from spacy_headfinal.cli.inputs import Text
 from spacy_headfinal.cli.worker import Worker
 from spacy_headfinal.formats.view import Record, View
 from spacy_headfinal.pipeline.given import make_one_sentence
+from spacy_headfinal.pipeline.language import CHARACTERS_TO_PARSE
 
 PIECES = [
     *"猫 が は を の と に で も 魚 食べ た ている 赤い 静か な".split(),
@@ -71,9 +73,15 @@ def test_spelling_does_not_change_the_tree(nlp, name, text):
     assert tree(nlp(RESPELLINGS[name](text))) == tree(nlp(text))
 
 
-@given(st.lists(any_text, max_size=6))
-def test_the_batch_does_not_change_the_tree(nlp, batch):
-    assert [tree(doc) for doc in nlp.pipe(batch)] == [tree(nlp(text)) for text in batch]
+part_sizes = st.integers(1, 200).map(lambda size: patch.dict(CHARACTERS_TO_PARSE, cpu=size))
+
+
+@given(st.lists(any_text, max_size=6), part_sizes)
+def test_the_batch_does_not_change_the_tree(nlp, batch, in_parts):
+    with in_parts:
+        docs = list(nlp.pipe(batch))
+    assert [doc.text for doc in docs] == batch
+    assert [tree(doc) for doc in docs] == [tree(nlp(text)) for text in batch]
 
 
 @given(any_text, st.booleans())
@@ -154,7 +162,8 @@ def test_the_command_writes_what_the_docs_hold(worker, batch, as_sentences):
     docs = map(worker.nlp.make_doc, batch)
     docs = list(worker.nlp.pipe(map(make_one_sentence, docs) if as_sentences else docs))
     expected = worker.write([Record("1")] * len(batch), View.of_docs(docs))
-    assert worker([Text("a.txt", 1, "1", text) for text in batch]).output == expected
+    (result,) = worker([Text("a.txt", 1, "1", text) for text in batch])
+    assert result.output == expected
 
 
 @given(st.lists(st.tuples(st.lists(st.integers(0, 40)), st.booleans()), max_size=12))

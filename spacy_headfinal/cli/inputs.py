@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..files import STANDARD_INPUT, InputError, Report, file_type, read_lines, refuse
 
-_CHUNK_CHARACTERS = 20_000
+_CHUNK_CHARACTERS = 100_000  # Sudachi is faster in long stretches
 _FORMAT_BY_ENDING = {"jsonl": "jsonl", "ndjson": "jsonl", "conllu": "conllu", "parquet": "parquet"}
 
 
@@ -22,6 +22,7 @@ class Text(NamedTuple):
     words: list[str] | None = None  # when the input is tokenised
     spaces: list[bool] | None = None
     fields: dict[str, Any] | None = None
+    json_length: int = 0
 
 
 def input_format(path: str, arguments: argparse.Namespace) -> str:
@@ -76,7 +77,7 @@ def _read_jsonl(path: str, arguments: argparse.Namespace, report: Report) -> Ite
             report(InputError(path, number, str(error)))
         else:
             text = fields[field] if keeps_text else fields.pop(field)
-            yield Text(path, number, str(number), text or "", fields=fields)
+            yield Text(path, number, str(number), text or "", fields=fields, json_length=len(line))
 
 
 def _json_object(line: str, field: str) -> dict[str, Any]:
@@ -113,7 +114,7 @@ def in_chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
     try:
         for text in texts:
             chunk.append(text)
-            size += len(text.text) + 10
+            size += len(text.text) + 10 + text.json_length // 10  # other fields take memory too
             must_wait = text.path == STANDARD_INPUT and not _has_input()
             if size >= _CHUNK_CHARACTERS or must_wait:
                 yield chunk

@@ -138,19 +138,21 @@ def _input_size(arguments: argparse.Namespace) -> int | None:
 _worker: Worker | None = None
 
 
-def _work(arguments: argparse.Namespace, columns: list[str] | None, chunk: list[Text]) -> Result:
+def _work(
+    arguments: argparse.Namespace, columns: list[str] | None, chunk: list[Text]
+) -> list[Result]:
     global _worker
     _worker = _worker or Worker(arguments, columns)
-    return _worker(chunk)
+    return list(_worker(chunk))
 
 
 def _results(
     chunks: Iterator[list[Text]], arguments: argparse.Namespace, columns: list[str] | None
 ) -> Any:
     if arguments.jobs in (None, 1):
-        yield from map(Worker(arguments, columns), filter(None, chunks))
+        yield from chain.from_iterable(map(Worker(arguments, columns), chunks))
         return
-    pending: deque[Future[Result]] = deque()
+    pending: deque[Future[list[Result]]] = deque()
     pool = ProcessPoolExecutor(
         arguments.jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
     )
@@ -159,7 +161,7 @@ def _results(
             if chunk:
                 pending.append(pool.submit(_work, arguments, columns, chunk))
             while len(pending) > (3 * arguments.jobs if chunk else 0):
-                yield pending.popleft().result()
+                yield from pending.popleft().result()
     except BrokenExecutor:
         raise OSError("a worker process died, perhaps for lack of memory") from None
     finally:

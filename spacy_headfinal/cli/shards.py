@@ -132,7 +132,7 @@ class ShardWriter:
                 text._replace(fields=row | {field: row[field] and text.text})
                 for text, row in zip(texts, rows)
             ]
-        results = list(map(self.worker, in_chunks(texts)))
+        results = [result for chunk in in_chunks(texts) for result in self.worker(chunk)]
         outputs = [result.output for result in results if result.output]
         with replacing(Path(self.arguments.output, shard.name)) as file:
             if is_parquet:

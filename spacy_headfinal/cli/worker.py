@@ -4,6 +4,7 @@ import argparse
 import gc
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..files import InputError
@@ -15,12 +16,14 @@ if TYPE_CHECKING:
 
     from ..formats.pieces import Writer
     from ..formats.view import View
+    from ..pipeline.parser import HeadFinalParser
+    from ..pipeline.tokens import Tokens
 
 _WITH_PROBABILITIES = ("cabocha", "jsonl", "parquet", "csv")
 # The Vocab is cleared of new words this often.
 _CHARACTERS_IN_ZONE = 1_000_000
 
-# A text's number in its chunk, a character offset, and the rule that gave way there.
+# A text's number in its View, a character offset, and the rule that gave way there.
 Overruled = list[tuple[int, int, str]]
 
 
@@ -68,46 +71,59 @@ class Worker:
         self._zone, self._room_in_zone = ExitStack(), 0
         gc.freeze()  # or the collector goes over all of spaCy again and again
 
-    def __call__(self, chunk: list[Text]) -> Result:
-        """Goes as far as the first text that is refused."""
+    def __call__(self, chunk: list[Text]) -> Iterator[Result]:
+        """A part at a time, as far as the first text that is refused."""
+        accepted = list(takewhile(lambda text: not self.refusal(text.text), chunk))
+        done = 0
+        for view, overruled in self._parse(accepted):
+            yield self._result(accepted[done : done + len(view.texts)], view, overruled)
+            done += len(view.texts)
+        if done < len(chunk):
+            text = chunk[done]
+            error = InputError(text.path, text.line, str(self.refusal(text.text)))
+            yield Result(b"", 0, [], error)
+
+    def _result(self, texts: list[Text], view: "View", overruled: Overruled) -> Result:
         from ..formats.view import Record
 
-        error = None
-        for number, text in enumerate(chunk):
-            if cause := self.refusal(text.text):
-                chunk, error = chunk[:number], InputError(text.path, text.line, cause)
-                break
-        if not chunk:
-            return Result(b"", 0, [], error)
-        view, overruled = self._parse_directly(chunk) or self._parse_docs(chunk)
-        size = sum(len(text.text.encode(self.arguments.encoding, "replace")) + 1 for text in chunk)
+        size = sum(len(text.text.encode(self.arguments.encoding, "replace")) + 1 for text in texts)
         warnings = [
             InputError(
-                chunk[number].path,
-                chunk[number].line,
+                texts[number].path,
+                texts[number].line,
                 f"the rule '{rule}' gave way at character {offset}: no tree obeys it",
             )
             for number, offset, rule in overruled
         ]
-        records = [Record(text.name, text.fields) for text in chunk]
-        return Result(self.write(records, view), size, warnings, error)
+        records = [Record(text.name, text.fields) for text in texts]
+        return Result(self.write(records, view), size, warnings, None)
 
     def refusal(self, text: str) -> str | None:
         if len(text) > self.nlp.max_length:
             return f"longer than {self.nlp.max_length:,} characters; add line breaks"
         return None
 
-    def _parse_directly(self, chunk: list[Text]) -> "tuple[View, Overruled] | None":
+    def _parse(self, chunk: list[Text]) -> "Iterator[tuple[View, Overruled]]":
         """Without Docs, which cost as much as the parse, unless something needs them."""
-        from ..formats.view import View
-        from ..pipeline.language import first_parser
+        from thinc.api import get_current_ops
 
-        first = first_parser(self.nlp)
-        if not (first and first.is_alone) or any(text.words is not None for text in chunk):
-            return None
-        tokenizer: Any = self.nlp.tokenizer
-        parser = first.parser
-        tokens = tokenizer.cut(text.text for text in chunk)
+        from ..pipeline.batch import in_batches
+        from ..pipeline.language import CHARACTERS_TO_PARSE, first_parser
+
+        first, enough = first_parser(self.nlp), CHARACTERS_TO_PARSE[get_current_ops().device_type]
+        if chunk and first and first.is_alone and all(text.words is None for text in chunk):
+            tokenizer: Any = self.nlp.tokenizer
+            for tokens in tokenizer.cut(text.text for text in chunk).parts(enough):
+                yield self._parse_tokens(tokens, first.parser)
+        else:
+            parts = in_batches(chunk, len(chunk), enough, lambda text: len(text.text))
+            yield from map(self._parse_docs, parts)
+
+    def _parse_tokens(
+        self, tokens: "Tokens", parser: "HeadFinalParser"
+    ) -> "tuple[View, Overruled]":
+        from ..formats.view import View
+
         trees, kinds = parser.parse_tokens(
             tokens, are_sentences=self.arguments.one_sentence_per_line
         )

@@ -20,18 +20,19 @@ _dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 def write_jsonl(records: Sequence[Record], view: View) -> bytes:
     bounds, edges = view.word_bounds, view.sentence_bounds.tolist()
-    spans = view.starts[bounds[:-1]].tolist(), view.ends[bounds[1:] - 1].tolist()
-    sentences = [
-        b'{"start": %d, "end": %d, "words": [%b], "bunsetsu": [%b]}' % parts
-        for parts in zip(*spans, _words(view), _bunsetsu(view))
-    ]
+    spans = zip(view.starts[bounds[:-1]].tolist(), view.ends[bounds[1:] - 1].tolist())
+    sentences = zip(spans, _words(view), _bunsetsu(view))
     lines: list[bytes] = []
     for record, text, first, last in zip(records, view.texts, edges, edges[1:]):
         fields = (
             _dumps(record.fields) if record.fields else f'{{"text": {encode_basestring(text)}}}'
         )
-        opening = _encode_json(f'{fields[:-1]}, "{RESULT_FIELD}": [')
-        lines += opening, b", ".join(sentences[first:last]), b"]}\n"
+        lines.append(_encode_json(f'{fields[:-1]}, "{RESULT_FIELD}": ['))
+        for number, (span, words, bunsetsu) in zip(range(first + 1, last + 1), sentences):
+            opening = b'{"start": %d, "end": %d, "words": [' % span
+            closing = b"]}, " if number < last else b"]}"
+            lines += opening, words, b'], "bunsetsu": [', bunsetsu, closing
+        lines.append(b"]}\n")
     return b"".join(lines)
 
 

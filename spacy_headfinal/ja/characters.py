@@ -154,8 +154,8 @@ EMOJI = regex.compile(f"{_EMOJI}|{_EMOTICON}")
 ADDRESS = regex.compile(_ADDRESS)
 BLANK = regex.compile(rf"(?:[\s\x1c-\x1f]|{INVISIBLE})+")
 _WHOLE = regex.compile(
-    rf"[\s\x1c-\x1f]+|{INVISIBLE}+|{_ADDRESS}|{_EMOJI}|{_EMOTICON}|{_NUMBER}"
-    r"|[()「」『』]|(?P<marks>[\p{M}\u200d]+)"
+    rf"[)「」『』]|[\s\x1c-\x1f]+|{INVISIBLE}+|{_EMOTICON}|\(|{_ADDRESS}|{_EMOJI}|{_NUMBER}"
+    r"|(?P<marks>[\p{M}\u200d]+)"
 )
 # Nothing above starts with these, which are most of any text, or with digits that run into them.
 # `re` skips them much faster.

@@ -16,9 +16,13 @@ from spacy.tokens import Doc
 from .batch import in_batches
 from .parser import HeadFinalParser
 from .tokenizer import HeadFinalTokenizer
+from .tokens import Tokens
 from .trees import TREE_ATTRS
 
-_CHARACTERS_IN_BATCH = {"cpu": 32_000, "gpu": 600_000}
+# Sudachi runs faster in long stretches, which keep its dictionary in the processor's cache.
+_CHARACTERS_TO_CUT = {"cpu": 100_000, "gpu": 600_000}
+# The later steps take more memory for each character, so they go a part at a time.
+CHARACTERS_TO_PARSE = {"cpu": 20_000, "gpu": 600_000}
 
 
 class FirstParser(NamedTuple):
@@ -43,8 +47,8 @@ class BatchingJapanese(Japanese):
     tokenizer: Any
 
     def __call__(self, text: Any, *, disable: Iterable[str] = (), **options: Any) -> Doc:
-        first = None if options else first_parser(self, disable)
-        if first and self._is_plain(text) and (docs := self._parse([text], first.parser)):
+        first = first_parser(self, disable) if self._is_plain(text) and not options else None
+        if first and (docs := self._parse(self.tokenizer.cut([text]), first.parser)):
             (text,) = docs
             if first.is_alone:
                 return text
@@ -76,20 +80,18 @@ class BatchingJapanese(Japanese):
                 return items
             return first.parser.pipe(map(self._ensure_doc, items), batch_size=size)
 
-        enough = _CHARACTERS_IN_BATCH[first.parser.model.ops.device_type if first else "cpu"]
+        device = first.parser.model.ops.device_type if first else "cpu"
         for is_plain, run in groupby(texts, self._is_plain):
             if not is_plain:
                 yield from as_usual(run)
                 continue
-            for batch in in_batches(run, size, enough, len):
-                if first is None:
-                    yield from self.tokenizer.make_docs(self.tokenizer.cut(batch))
-                else:
-                    yield from self._parse(batch, first.parser) or as_usual(batch)
+            for batch in in_batches(run, size, _CHARACTERS_TO_CUT[device], len):
+                for tokens in self.tokenizer.cut(batch).parts(CHARACTERS_TO_PARSE[device]):
+                    docs = self._parse(tokens, first.parser) if first else None
+                    yield from docs or as_usual(self.tokenizer.make_docs(tokens))
 
-    def _parse(self, texts: list[str], parser: HeadFinalParser) -> Iterator[Doc] | None:
+    def _parse(self, tokens: Tokens, parser: HeadFinalParser) -> Iterator[Doc] | None:
         """None after an error, which the usual way will bring to spaCy's error handler."""
-        tokens = self.tokenizer.cut(texts)
         try:
             trees, _ = parser.parse_tokens(tokens, are_sentences=False)
         except Exception:

@@ -43,6 +43,21 @@ class Tokens(NamedTuple):
         keys = span_keys(texts.characters, starts, ends, seeds)
         return cls(texts, doc_bounds, starts, ends, spaces[:count], keys, numbers, tagged.entries)
 
+    def parts(self, enough: int) -> Iterator["Tokens"]:
+        """Runs of whole texts. Each ends with the text that brings it to `enough` characters."""
+        bounds, first = self.texts.bounds, 0
+        while first < len(bounds) - 1:
+            last = min(int(bounds.searchsorted(bounds[first] + enough)), len(bounds) - 1)
+            yield self._of_texts(first, last)
+            first = last
+
+    def _of_texts(self, first: int, last: int) -> "Tokens":
+        """Character offsets still count in the same `texts.whole`."""
+        texts, edges = self.texts, self.doc_bounds[first : last + 1]
+        texts = texts._replace(parts=texts.parts[first:last], bounds=texts.bounds[first : last + 1])
+        by_token = (column[edges[0] : edges[-1]] for column in self[2:-1])
+        return Tokens._make((texts, edges - edges[0], *by_token, self.entries))
+
     def describe(self, tokens: Array) -> Iterator[tuple[str, Entry]]:
         """The text and the entry of some tokens."""
         text, entries = self.texts.whole, self.entries
