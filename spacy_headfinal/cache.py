@@ -68,7 +68,7 @@ class TypeCache:
     def _extend(self, values: Sequence[Any], size: int) -> None:
         for place, (column, added) in enumerate(zip(self.columns, values, strict=True)):
             if size > len(column):
-                self.columns[place] = np.empty((2 * size, *column.shape[1:]), column.dtype)
+                self.columns[place] = np.empty((4 * size // 3, *column.shape[1:]), column.dtype)
                 self.columns[place][: self.size] = column[: self.size]
             self.columns[place][self.size : size] = added
         self.size = size

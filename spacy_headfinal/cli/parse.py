@@ -115,6 +115,7 @@ def run(arguments: argparse.Namespace) -> None:
                 note(warning)
             if result.error:
                 raise result.error
+            del result  # or its megabytes would stay while the next is made
         stream.write(encode(output.end))
 
 

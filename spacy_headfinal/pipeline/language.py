@@ -22,7 +22,7 @@ from .trees import TREE_ATTRS
 # Sudachi runs faster in long stretches, which keep its dictionary in the processor's cache.
 _CHARACTERS_TO_CUT = {"cpu": 100_000, "gpu": 600_000}
 # The later steps take more memory for each character, so they go a part at a time.
-CHARACTERS_TO_PARSE = {"cpu": 20_000, "gpu": 600_000}
+CHARACTERS_TO_PARSE = {"cpu": 30_000, "gpu": 600_000}
 
 
 class FirstParser(NamedTuple):
