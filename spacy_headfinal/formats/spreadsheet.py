@@ -32,7 +32,7 @@ def _cell(value: object) -> object:
 
 def _rows_as_text(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    csv.writer(text).writerows(rows)
     return text.getvalue().replace("\0", "\ufffd")
 
 
@@ -48,11 +48,13 @@ class CsvWriter(NamedTuple):
             ours += [f"input_{name}" if name in ours else name for name in self.columns] + [
                 "other_fields"
             ]
-        return "\ufeff" + _rows_as_text([ours])
+        return "\ufeff" + _rows_as_text([map(_cell, ours)])
 
     def write(self, record: Record, sentences: list[SentenceView]) -> str:
         carried = []
         if self.columns is not None:
             fields = dict(record.fields or {})
-            carried = [*(fields.pop(name, None) for name in self.columns), fields or None]
-        return _rows_as_text((record.name, *arc, *carried) for arc in sentence_arcs(sentences))
+            carried = [_cell(fields.pop(name, None)) for name in self.columns]
+            carried.append(_cell(fields or None))
+        name = _cell(record.name)
+        return _rows_as_text((name, *map(_cell, arc), *carried) for arc in sentence_arcs(sentences))
