@@ -123,13 +123,13 @@ def test_a_chunk_in_parts_gives_the_same_output(headfinal, monkeypatch, source, 
     assert whole.stderr.count("gave way") == 2
 
 
-def test_large_fields_make_chunks_shorter():
+def test_large_fields_make_chunks_shorter(tmp_path):
     from spacy_headfinal.cli.inputs import in_chunks, read_texts
 
     record = json.dumps({"text": "猫", "page": "x" * 600_000})
-    Path("in.jsonl").write_text(f"{record}\n" * 5)
+    (path := tmp_path / "in.jsonl").write_text(f"{record}\n" * 5)
     options = {"input_format": None, "field": None, "format": "jsonl", "encoding": "utf-8"}
-    chunks = in_chunks(read_texts(Namespace(files=["in.jsonl"], **options)))
+    chunks = in_chunks(read_texts(Namespace(files=[str(path)], **options)))
     assert [len(chunk) for chunk in chunks] == [2, 2, 1]
 
 
