@@ -4,7 +4,7 @@ import argparse
 import gc
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import takewhile
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..files import InputError
@@ -73,14 +73,15 @@ class Worker:
 
     def __call__(self, chunk: list[Text]) -> Iterator[Result]:
         """A part at a time, as far as the first text that is refused."""
-        accepted = list(takewhile(lambda text: not self.refusal(text.text), chunk))
-        done = 0
-        for view, overruled in self._parse(accepted):
-            yield self._result(accepted[done : done + len(view.texts)], view, overruled)
-            done += len(view.texts)
-        if done < len(chunk):
-            text = chunk[done]
-            error = InputError(text.path, text.line, str(self.refusal(text.text)))
+        error = None
+        for number, text in enumerate(chunk):
+            if cause := self.refusal(text.text):
+                chunk, error = chunk[:number], InputError(text.path, text.line, cause)
+                break
+        texts = iter(chunk)
+        for view, overruled in self._parse(chunk):
+            yield self._result(list(islice(texts, len(view.texts))), view, overruled)
+        if error:
             yield Result(b"", 0, [], error)
 
     def _result(self, texts: list[Text], view: "View", overruled: Overruled) -> Result:

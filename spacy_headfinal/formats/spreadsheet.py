@@ -31,6 +31,7 @@ def _cell(value: object) -> object:
 
 
 def _rows_as_text(rows: Iterable[Iterable[object]]) -> str:
+    """Every value must have been through `_cell`."""
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue().replace("\0", "\ufffd")

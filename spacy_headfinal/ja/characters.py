@@ -153,6 +153,7 @@ _NUMBER = r"(?<![0-9.])(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]++
 EMOJI = regex.compile(f"{_EMOJI}|{_EMOTICON}")
 ADDRESS = regex.compile(_ADDRESS)
 BLANK = regex.compile(rf"(?:[\s\x1c-\x1f]|{INVISIBLE})+")
+# Brackets are the commonest, so they come first; but an emoticon may start with (.
 _WHOLE = regex.compile(
     rf"[)「」『』]|[\s\x1c-\x1f]+|{INVISIBLE}+|{_EMOTICON}|\(|{_ADDRESS}|{_EMOJI}|{_NUMBER}"
     r"|(?P<marks>[\p{M}\u200d]+)"

@@ -37,7 +37,7 @@ class Tokens(NamedTuple):
         doc_bounds = np.zeros(len(texts.bounds), np.int64)
         words = texts.characters, texts.bounds, bounds, tagged.numbers
         count = _split_off_spaces(found, spaces, doc_bounds, *words, IS_SPACE)
-        starts, ends, numbers = found[:, :count].copy()
+        starts, ends, numbers = found[:, :count].copy()  # which frees the spare room
         seeds = tagged.hashes[numbers]
         seeds[numbers == _WRAP] = 0
         keys = span_keys(texts.characters, starts, ends, seeds)
