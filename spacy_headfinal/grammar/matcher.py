@@ -1,7 +1,7 @@
 """Compiles rules to arrays and matches them against whole batches of bunsetsu."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -61,26 +61,24 @@ class Matcher:
                 wanting = self._wanting[attribute]
                 for value in values:
                     wanting[value] = wanting.get(value, 0) | 1 << number
-        self._tag_bits = lru_cache(4096)(self._match_tag)
-
-    def _match_tag(self, tag: str, form: str) -> int:
-        bits = -1
-        for attribute, name in (("tag", tag), ("form", form)):
-            passing = self._ignoring[attribute]
-            for level in levels(name):
-                passing |= self._wanting[attribute].get(level, 0)
-            bits &= passing
-        return bits
+        self._named = {value for wanting in self._wanting.values() for value in wanting}
+        self._match_unnamed = lru_cache(4096)(partial(self._match, "", "", ""))
 
     def match_word(self, text: str, lemma: str, norm: str, tag: str, form: str) -> bytes:
         """A bit for each word pattern, in `n_bytes` bytes."""
-        ignoring, wanting = self._ignoring, self._wanting
-        bits = (
-            self._tag_bits(tag, form)
-            & (ignoring["text"] | wanting["text"].get(text, 0))
-            & (ignoring["lemma"] | wanting["lemma"].get(lemma, 0))
-            & (ignoring["norm"] | wanting["norm"].get(norm, 0))
-        )
+        named = self._named
+        if text in named or lemma in named or norm in named:
+            return self._match(text, lemma, norm, tag, form)
+        return self._match_unnamed(tag, form)
+
+    def _match(self, text: str, lemma: str, norm: str, tag: str, form: str) -> bytes:
+        values = {"text": [text], "lemma": [lemma], "norm": [norm]}
+        bits = -1
+        for attribute, names in (values | {"tag": levels(tag), "form": levels(form)}).items():
+            passing = self._ignoring[attribute]
+            for name in names:
+                passing |= self._wanting[attribute].get(name, 0)
+            bits &= passing
         return bits.to_bytes(self.n_bytes, "little")
 
     def test_bunsetsu(self, word_bits: Array, kinds: Array, groups: Groups) -> Array:

@@ -1,6 +1,7 @@
 """Japanese text below the word: folding, character types and spans that stay whole."""
 
 import re
+import sys
 import unicodedata
 from functools import cache
 
@@ -128,6 +129,12 @@ def character_types() -> Array:
             types[first : last + 1] = number
     types[[ord(numeral) for numeral in "〇一二三四五六七八九十百千万億兆"]] = len(_TYPE_RANGES) + 1
     return types
+
+
+@cache
+def type_digits() -> str:
+    """The type of every code point, as a digit."""
+    return (character_types() + ord("0")).tobytes().decode().ljust(sys.maxunicode + 1, "0")
 
 
 INVISIBLE = r"[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"

@@ -1,28 +1,24 @@
 """What the parser knows about a Japanese word type: its kinds and its features."""
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from operator import add, itemgetter
 
 from .. import kinds
 from . import characters, tags
 
-
-class Word(NamedTuple):
-    text: str
-    lemma: str
-    norm: str
-    tag: str
-    form: str  # the conjugation form, such as 連用形-一般
-
+# The text, lemma, norm, tag and conjugation form (such as 連用形-一般). Named tuples are slow to make.
+Word = tuple[str, str, str, str, str]
 
 # Features from this one on do not name the word, and training never drops them.
 N_LEXICAL_FEATURES = 3
 N_FEATURES = 7
 # The first character, the last one and the tag, which the parts of a coordination tend to share.
 CONJUNCT_FEATURES = slice(1, 4)
-# Two more, the surface and the tag with its form, serve only the published model.
-N_ALL_FEATURES = 9
+# A feature's name starts with the letter of its column. The last two, the surface and the tag with
+# its form, serve only the published model.
+FEATURE_LETTERS = "nfltcwsxy"
 
 _OPENERS, _CLOSERS = '(「『“"‘【[〔〈《{〝≪〖', ')」』”"’】]〕〉》}〟≫〗'
 _MARKS = {
@@ -43,7 +39,7 @@ for _number, (_opener, _closer) in enumerate(zip(_OPENERS, _CLOSERS), 1):
 
 
 def _mark(text: str, tag: str) -> Word:
-    return Word(text, text, text, "補助記号-" + tag, "")
+    return text, text, text, "補助記号-" + tag, ""
 
 
 # The treebank has few kinds of mark, so each mark is read as the one there that works like it.
@@ -58,26 +54,28 @@ _STAND_INS = (
     (kinds.CLOSER, CLOSING_QUOTE),
 )
 _READ_AS_WRITTEN = frozenset("『』“”?")
-_ADDRESS = Word("URL", "URL", "URL", tags.COMMON_NOUN, "")
+_ADDRESS = "URL", "URL", "URL", tags.COMMON_NOUN, ""
+_LENGTHS = {1: "1", 2: "2", 3: "3"}
 _DIGIT_GROUP = re.compile("[0-9]{3}")
 _CASE_PARTICLES = frozenset(["が", "を", "に", "の", "は", "も", "へ", "と", "や", "から"])
 
 
 def describe(word: Word) -> tuple[int, Word]:
     """The kinds of a word, and the word as the grammar and the model are to see it."""
-    text, lemma, norm, tag, form = word
-    kind = kind_of_tag(tag) | (kinds.UNTAGGED if not form and tags.inflects(tag) else 0)
-    text = characters.fold_word(text)
+    as_written, lemma, norm, tag, form = word
+    kind = kind_of_tag(tag) if form else _kind_without_form(tag)
+    if (text := characters.fold_word(as_written)) is not as_written:
+        word = text, lemma, norm, tag, form
     if text[0].isalpha() and not text.isascii() and not kind & kinds.PUNCTUATION:
         if kind & kinds.FUNCTION:
             kind |= kinds.CASE if text in _CASE_PARTICLES else 0
             kind |= kinds.TOPIC if text == "は" else 0
-        return kind, word if text is word.text else Word(text, lemma, norm, tag, form)
-    return _describe_other(kind, Word(text, lemma, norm, tag, form), word.text)
+        return kind, word
+    return _describe_other(kind, word, as_written)
 
 
 def _describe_other(kind: int, word: Word, as_written: str) -> tuple[int, Word]:
-    text = word.text
+    text, _, _, tag, _ = word
     if characters.BLANK.fullmatch(text):
         breaks = characters.count_line_breaks(as_written)
         lines = (kinds.LINE_BREAK if breaks else 0) | (kinds.PARAGRAPH_BREAK if breaks > 1 else 0)
@@ -86,7 +84,7 @@ def _describe_other(kind: int, word: Word, as_written: str) -> tuple[int, Word]:
     mark = _MARKS.get(text, 0)
     if len(text) > 1 and set(text) <= set("!?"):
         mark = kinds.EXCLAMATION
-    elif not mark and (word.tag.startswith("補助記号-ＡＡ") or characters.EMOJI.match(text)):
+    elif not mark and (tag.startswith("補助記号-ＡＡ") or characters.EMOJI.match(text)):
         mark = kinds.EMOJI
     if mark == kinds.BULLET and text.isdigit():
         return kind | mark, word
@@ -116,20 +114,35 @@ def kind_of_tag(tag: str) -> int:
     return kind
 
 
-def features(kind: int, word: Word) -> tuple[str, ...]:
-    """The names under which a model keeps a word's embeddings. Each has its column's letter."""
-    text, _, norm, tag, form = word
-    is_closed_class = kind & (kinds.FUNCTION | kinds.PUNCTUATION) or "非自立" in tag
-    types = characters.character_types().data
-    first, last = types[min(ord(text[0]), 0xFFFF)], types[min(ord(text[-1]), 0xFFFF)]
+@lru_cache(4096)
+def _kind_without_form(tag: str) -> int:
+    return kind_of_tag(tag) | (kinds.UNTAGGED if tags.inflects(tag) else 0)
+
+
+def features(word_kinds: Sequence[int], words: Sequence[Word]) -> tuple[Iterable[str], ...]:
+    """For each of FEATURE_LETTERS, the rest of each word's name for it, worked out on demand."""
+    texts, _, norms, word_tags, forms = zip(*words)
+    closed = kinds.FUNCTION | kinds.PUNCTUATION
+    types = characters.type_digits()
     return (
-        "n" + ("0" * min(len(norm), 5) if tag == tags.NUMERAL else norm),
-        "f" + text[0],
-        "l" + text[-1],
-        "t" + tag,
-        "c" + tag[:2] + form,
-        "w" + (text + tag if is_closed_class else ""),
-        f"s{first}{last}{min(len(text), 4)}",
-        "x" + text,
-        "y" + tag + form[:3],
+        ("0" * min(len(n), 5) if tag == tags.NUMERAL else n for n, tag in zip(norms, word_tags)),
+        map(itemgetter(0), texts),
+        map(itemgetter(-1), texts),
+        word_tags,
+        map(_class_and_form, word_tags, forms),
+        (
+            text + tag if kind & closed or "非自立" in tag else ""
+            for kind, text, tag in zip(word_kinds, texts, word_tags)
+        ),
+        (
+            f"{types[ord(text[0])]}{types[ord(text[-1])]}{_LENGTHS.get(len(text), '4')}"
+            for text in texts
+        ),
+        texts,
+        map(add, word_tags, (form[:3] for form in forms)),
     )
+
+
+@lru_cache(4096)
+def _class_and_form(tag: str, form: str) -> str:
+    return tag[:2] + form

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 from spacy.attrs import ORTH
 from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.tokens import Doc
@@ -12,7 +13,7 @@ from ..models.inputs import Sizes
 from ..trees.arcs import N_ARC_VALUES
 from .gold import has_bare_arcs, read_gold
 from .labels import Labels
-from .lexicon import read_word
+from .lexicon import read_words
 from .tagger import TAGGED_ATTRS, Tagger
 from .weights import Inventory
 
@@ -43,12 +44,13 @@ def collect_features(docs: Sequence[Doc], min_count: int, *, further: bool) -> l
         if not attrs[:, 1].all():
             attrs[:, 1:] = tagger.tag_words(doc)
         types.update(map(tuple, attrs.tolist()))
-    columns: list[Counter[str]] = [Counter() for _ in range(japanese.N_ALL_FEATURES)]
+    words = read_words(np.array(list(types), np.uint64), [docs[0].vocab.strings] * len(types))
+    columns: list[Counter[str]] = [Counter() for _ in japanese.FEATURE_LETTERS]
     used = columns if further else columns[: japanese.N_FEATURES]
-    for hashes, count in types.items():
-        word = read_word(hashes, docs[0].vocab.strings)
-        for column, feature in zip(used, japanese.features(*japanese.describe(word))):
-            column[feature] += count
+    features = japanese.features(*zip(*map(japanese.describe, words))) if types else ()
+    for column, letter, names in zip(used, japanese.FEATURE_LETTERS, features):
+        for name, count in zip(names, types.values()):
+            column[letter + name] += count
     return [
         sorted(name for name, count in column.items() if count >= min_count) for column in columns
     ]

@@ -1,7 +1,8 @@
 """Reads words into arrays, working out what it needs once for each word type."""
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ _MIXERS = np.array(
     np.uint64,
 )
 _OPENING_QUOTE, _CLOSING_QUOTE, _DECIMAL_POINT = range(3)
-_UNKNOWN_ROWS = (0,) * japanese.N_ALL_FEATURES
+_N_COLUMNS = 2 + len(japanese.FEATURE_LETTERS)
 _KIND, _VECTOR, _FEATURES = 0, 1, slice(2, 2 + japanese.N_FEATURES)
 
 
@@ -58,11 +59,13 @@ class Lexicon:
         self, matcher: Matcher, feature_rows: Mapping[str, int], vectors: WordVectors
     ) -> None:
         self.matcher = matcher
-        self._feature_rows = feature_rows
+        self._feature_rows: dict[str, dict[str, int]] = {c: {} for c in japanese.FEATURE_LETTERS}
+        for name, row in feature_rows.items():
+            self._feature_rows[name[0]][name[1:]] = row
         self._vectors = vectors
         self.tagger = Tagger()
         self._lock = threading.Lock()
-        columns = (np.int32, (2 + japanese.N_ALL_FEATURES,)), (np.uint8, (matcher.n_bytes,))
+        columns = (np.int32, (_N_COLUMNS,)), (np.uint8, (matcher.n_bytes,))
         marks = [japanese.OPENING_QUOTE, japanese.CLOSING_QUOTE, japanese.DECIMAL_POINT]
         self._types = TypeCache(*columns, pinned=len(marks))
         self._types.numbers(np.arange(len(marks), dtype=np.uint64), lambda _: self._rows(marks))
@@ -74,9 +77,8 @@ class Lexicon:
 
         def describe(new: Array) -> tuple[Array, Array]:
             # A component that was sourced from another pipeline has another Vocab than its Docs.
-            owners = doc_bounds.searchsorted(new, "right").tolist()
-            rows = zip(attrs[new].tolist(), owners)
-            return self._rows(read_word(row, docs[n - 1].vocab.strings) for row, n in rows)
+            owners = doc_bounds[1:].searchsorted(new, "right").tolist()
+            return self._rows(read_words(attrs[new], [docs[n].vocab.strings for n in owners]))
 
         with self._lock:
             self._types.trim()
@@ -93,7 +95,7 @@ class Lexicon:
 
         def describe(new: Array) -> tuple[Array, Array]:
             return self._rows(
-                japanese.Word(text, lemma, norm, tag, inflection.partition(";")[2])
+                (text, lemma, norm, tag, inflection.partition(";")[2])
                 for text, (tag, inflection, lemma, norm, _) in tokens.describe(new)
             )
 
@@ -132,18 +134,15 @@ class Lexicon:
         attrs[untagged, 1:_N_TYPE_ATTRS] = found[untagged]
 
     def _rows(self, words: Iterable[japanese.Word]) -> tuple[Array, Array]:
-        """Word by word into flat lists, which leaves the garbage collector nothing to count."""
-        values: list[int] = []
-        norms, bits = [], []
-        row_of, match_word = self._feature_rows.get, self.matcher.match_word
-        for kind, word in map(japanese.describe, words):
-            values += kind, 0
-            values += map(row_of, japanese.features(kind, word), _UNKNOWN_ROWS)
-            norms.append(get_string_id(word.norm))
-            bits.append(match_word(*word))
-        rows = np.array(values, np.int32).reshape(len(bits), -1)
-        rows[:, _VECTOR] = self._vectors.find(norms)
-        return rows, np.frombuffer(b"".join(bits), np.uint8).reshape(len(bits), -1)
+        """A column at a time, which leaves the loops to C."""
+        kinds, seen = zip(*map(japanese.describe, words))
+        values = [*kinds, *kinds]  # the second are a place for the vectors
+        for rows, names in zip(self._feature_rows.values(), japanese.features(kinds, seen)):
+            values += map(rows.get, names, repeat(0)) if rows else repeat(0, len(seen))
+        table = np.fromiter(values, np.int32, len(values)).reshape(_N_COLUMNS, -1)
+        table[_VECTOR] = self._vectors.find([get_string_id(word[2]) for word in seen])
+        bits = b"".join(starmap(self.matcher.match_word, seen))
+        return table.T, np.frombuffer(bits, np.uint8).reshape(len(seen), -1)
 
 
 @in_place
@@ -180,9 +179,14 @@ def _settle_quotes(table: Array, types: Array, kinds: Array) -> None:
             types[word] = _OPENING_QUOTE if kinds[word] & OPENER else _CLOSING_QUOTE
 
 
-def read_word(hashes: Sequence[int], strings: StringStore) -> japanese.Word:
-    """A word from its ORTH and TAGGED_ATTRS."""
-    text, tag, lemma, norm, morph = hashes[:_N_TYPE_ATTRS]
-    inflection = strings[morph].partition("Inflection=")[2].partition("|")[0]
-    form = inflection.partition(";")[2]
-    return japanese.Word(strings[text], strings[lemma], strings[norm], strings[tag], form)
+def read_words(hashes: Array, stores: Sequence[StringStore]) -> Iterator[japanese.Word]:
+    """From rows that start with ORTH and TAGGED_ATTRS, and the strings of each."""
+    for strings, text, tag, lemma, norm, morph in zip(stores, *hashes.T[:_N_TYPE_ATTRS].tolist()):
+        written, inflection = strings[text], strings[morph].partition("Inflection=")[2]
+        yield (
+            written,
+            written if lemma == text else strings[lemma],
+            written if norm == text else strings[norm],
+            strings[tag],
+            inflection and inflection.partition("|")[0].partition(";")[2],
+        )
