@@ -1,17 +1,23 @@
 """Texts laid end to end, so that one compiled call can go over many."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, in_place, inner, offsets
+from .arrays import Array, in_place, inner
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
 def code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    return np.frombuffer(text.encode("utf-32"), np.uint32, offset=4)  # after the byte order mark
+
+
+def bounds_of(items: Sequence[Sized], start: int = 0) -> Array:
+    """Where each of the items starts if they are laid end to end, then where the last one ends."""
+    return np.fromiter(accumulate(map(len, items), initial=start), np.int64, len(items) + 1)
 
 
 class Texts(NamedTuple):
@@ -23,7 +29,7 @@ class Texts(NamedTuple):
     @classmethod
     def join(cls, parts: Sequence[str]) -> "Texts":
         whole = "".join(parts)
-        return cls(parts, whole, code_points(whole), offsets(list(map(len, parts))))
+        return cls(parts, whole, code_points(whole), bounds_of(parts))
 
 
 @inner
@@ -42,7 +48,12 @@ def span_keys(characters: Array, starts: Array, ends: Array, seeds: Array) -> Ar
 @in_place
 def _hash_spans(keys: Array, characters: Array, starts: Array, ends: Array, seeds: Array) -> None:
     for span in range(len(starts)):
-        key = extend_prefix(seeds[span], np.uint32(0))
-        for position in range(starts[span], ends[span]):
-            key = extend_prefix(key, characters[position])
-        keys[span] = key
+        keys[span] = span_key(characters, starts[span], ends[span], seeds[span])
+
+
+@inner
+def span_key(characters: Array, start: int, end: int, seed: np.uint64) -> np.uint64:
+    key = extend_prefix(seed, np.uint32(0))
+    for position in range(start, end):
+        key = extend_prefix(key, characters[position])
+    return key

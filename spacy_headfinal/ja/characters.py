@@ -193,7 +193,8 @@ def fixed_cuts(folded: Texts) -> Array:
                 if end > start + 1:
                     cuts[base + start + 1 : base + end] = NO
                 cut_at[base + start] = cut_at[base + end] = YES
-    cuts[folded.bounds] = YES
+        cut_at[base] = YES
+    cut_at[-1] = YES
     return cuts
 
 

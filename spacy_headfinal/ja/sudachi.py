@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Array
 from ..cache import TypeCache
 from ..names import levels
-from ..texts import Texts, span_keys
+from ..texts import Texts, bounds_of, span_keys
 from . import characters, tags
 
 # Sudachi takes 65,535 bytes after its own normalisation, which turns a character into 33 at most.
@@ -175,7 +175,7 @@ class Analyser:
         ids = list(map(self._word_id, found))
         if self.unidic_units:
             self._split_added_words(found, ids)
-        bounds = np.fromiter(accumulate(map(len, found), initial=start), np.int64, len(ids) + 1)
+        bounds = bounds_of(found, start)
         starts, ends = bounds[:-1], bounds[1:]
         numbers = self.number_spans(
             texts.whole,

@@ -27,8 +27,8 @@ def affine(X: Any, W: Any, bias: Any, *, relu: bool) -> Any:
         depth, width = W.shape
         if X.shape[1] != depth or len(bias) != width:
             raise ValueError("the weights of a layer do not fit its input")
-        if width > 1 and width % _COLUMNS:
-            W, narrow = np.zeros((depth, width + -width % _COLUMNS), np.float32), W
+        if 1 < width < _COLUMNS:
+            W, narrow = np.zeros((depth, _COLUMNS), np.float32), W
             W[:, :width] = narrow
         _affine(Y := np.empty((len(X), width), np.float32), X, W, bias, relu)
         return Y
@@ -84,7 +84,7 @@ def _multiply_tile(typing_context: Any, X: Any, top: Any, W: Any, left: Any) -> 
 
 @vectorised
 def _affine(Y: Array, X: Array, W: Array, bias: Array, relu: bool) -> None:
-    """W is one column, or is padded to whole tiles."""
+    """W is one column, or is at least a tile wide. Its last tile may overlap the one before."""
     size, width = Y.shape
     floor = np.float32(0 if relu else -np.inf)
     if width == 1:
@@ -95,7 +95,8 @@ def _affine(Y: Array, X: Array, W: Array, bias: Array, relu: bool) -> None:
             Y[row, 0] = floor if value < floor else value
         return
     for top in range(0, size, _ROWS):
-        for left in range(0, width, _COLUMNS):
+        for start in range(0, width, _COLUMNS):
+            left = min(start, W.shape[1] - _COLUMNS)
             sums: Any = _multiply_tile(X, top, W, left)  # type: ignore[call-arg]
             for row in range(min(_ROWS, size - top)):
                 for column in range(min(_COLUMNS, width - left)):

@@ -71,10 +71,9 @@ class Analysis:
         while self.fixed_arcs and self.fixed_arcs.add_boundary(scores[:, 0]):
             groups = window.form_groups(scores)
         role_scores = scores, labels.role_columns.start
-        self.roles, self.head_words = choose_roles(
+        self.roles, self.pos, self.head_words = choose_roles(
             window.kinds, window.is_bound, groups.bounds, *role_scores, labels.role_penalties
         )
-        self.pos = scores[:, labels.pos_columns].argmax(axis=1)
 
     def find_choices(self) -> Choices:
         choices = Choices(self.window)

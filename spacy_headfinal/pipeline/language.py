@@ -36,7 +36,8 @@ class FirstParser(NamedTuple):
 
 def first_parser(nlp: Language, disable: Iterable[str] = ()) -> FirstParser | None:
     """The component that runs first, if it can take the tokenizer's words without a Doc."""
-    running = [item for item in nlp.pipeline if item[0] not in disable]
+    # `nlp.pipeline` formats an error message each time, which shows in the time of a short text.
+    running = [c for c in nlp._components if c[0] not in nlp._disabled and c[0] not in disable]
     name, pipe = running[0] if running else ("", None)
     if type(nlp.tokenizer) is HeadFinalTokenizer and type(pipe) is HeadFinalParser:
         return None if pipe.reads_docs else FirstParser(name, pipe, len(running) == 1)

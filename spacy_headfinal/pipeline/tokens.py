@@ -9,7 +9,7 @@ from ..arrays import Array, in_place
 from ..ja import tags
 from ..ja.characters import IS_SPACE
 from ..ja.sudachi import Entry, unpack_entry
-from ..texts import Texts, span_keys
+from ..texts import Texts, span_key
 from .tagger import Tagged
 
 _LINE_BREAK = Entry(tags.SPACE, "", "\n", "\n", "")
@@ -33,15 +33,13 @@ class Tokens(NamedTuple):
     def of(cls, texts: Texts, bounds: Array, tagged: Tagged) -> "Tokens":
         """`bounds` are those of the tagged words, as offsets in `texts`."""
         room = 2 * len(tagged.numbers)
-        found, spaces = np.empty((3, room), np.int64), np.zeros(room, bool)
+        found, spaces = np.empty((4, room), np.int64), np.zeros(room, bool)
         doc_bounds = np.zeros(len(texts.bounds), np.int64)
-        words = texts.characters, texts.bounds, bounds, tagged.numbers
+        words = texts.characters, texts.bounds, bounds, tagged.numbers, tagged.hashes
         count = _split_off_spaces(found, spaces, doc_bounds, *words, IS_SPACE)
-        starts, ends, numbers = found[:, :count].copy()  # which frees the spare room
-        seeds = tagged.hashes[numbers]
-        seeds[numbers == _WRAP] = 0
-        keys = span_keys(texts.characters, starts, ends, seeds)
-        return cls(texts, doc_bounds, starts, ends, spaces[:count], keys, numbers, tagged.entries)
+        found, spaces = found[:, :count].copy(), spaces[:count]  # which frees the spare room
+        keys = found[3].view(np.uint64)
+        return cls(texts, doc_bounds, found[0], found[1], spaces, keys, found[2], tagged.entries)
 
     def parts(self, enough: int) -> Iterator["Tokens"]:
         """Runs of whole texts. Each ends with the text that brings it to `enough` characters."""
@@ -76,9 +74,10 @@ def _split_off_spaces(
     text_bounds: Array,
     bounds: Array,
     numbers: Array,
+    hashes: Array,
     is_space: Array,
 ) -> int:
-    """Count the tokens, and note the start, end and entry of each in the rows of `found`.
+    """Count the tokens, and note the start, end, entry and key of each in the rows of `found`.
 
     A word may end in the line break of a wrap, which becomes a token of its own.
     """
@@ -101,4 +100,7 @@ def _split_off_spaces(
                 count += 1
             word += 1
         doc_bounds[doc + 1] = count
+    for token in range(count):
+        seed = np.uint64(0) if found[2, token] == _WRAP else hashes[found[2, token]]
+        found[3, token] = span_key(characters, found[0, token], found[1, token], seed)
     return count

@@ -110,43 +110,47 @@ def _fill_groups(
 
 def key_words(bounds: Array, head_words: Array, endings: Array) -> Array:
     """Each bunsetsu's head word, ending and last word."""
-    keys = np.empty((len(endings), 3), np.int32)
-    keys[:, 0], keys[:, 1], keys[:, 2] = head_words, endings, bounds[1:] - 1
-    return keys
+    return np.array((head_words, endings, bounds[1:] - 1), np.int32).T.copy()
 
 
 def choose_roles(
     kinds: Array, is_bound: Array, bounds: Array, scores: Array, first: int, penalties: Array
-) -> tuple[Array, Array]:
-    """The best role for each word with exactly one head word a bunsetsu, and those head words.
+) -> tuple[Array, Array, Array]:
+    """Each word's best role and part of speech, and the one head word of each bunsetsu.
 
-    The roles' logits start at the column `first`. penalties: (4, roles), see BEFORE_HEAD.
+    The roles' logits start at the column `first`, and those of the parts of speech follow.
+    penalties: (4, roles), see BEFORE_HEAD.
     """
-    if scores.shape[1] < first + penalties.shape[1]:
+    if scores.shape[1] <= first + penalties.shape[1]:
         raise ValueError("the weights do not fit the roles")
-    roles, before = np.empty(len(kinds), np.int64), np.empty(len(kinds), np.int64)
-    head_words = np.empty(len(bounds) - 1, np.int64)
-    _choose_roles(roles, before, head_words, kinds, is_bound, bounds, scores, first, penalties)
-    return roles, head_words
+    size = len(kinds)
+    chosen = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(len(bounds) - 1, np.int64)
+    before = np.empty(size, np.int64)
+    free = np.zeros((1, scores.shape[1] - first - penalties.shape[1]), np.float32)
+    _choose_roles(*chosen, before, kinds, is_bound, bounds, scores, first, penalties, free)
+    return chosen
 
 
 @in_place
 def _choose_roles(
     roles: Array,
-    before: Array,
+    pos: Array,
     head_words: Array,
+    before: Array,
     kinds: Array,
     is_bound: Array,
     bounds: Array,
     scores: Array,
     first: int,
     penalties: Array,
+    no_penalties: Array,
 ) -> None:
     for word in range(len(kinds)):
         side = BOUND_BEFORE_HEAD if is_bound[word] else BEFORE_HEAD
         before[word] = _best_column(scores, word, first, penalties, side)
         side = MARK_AFTER_HEAD if kinds[word] & PUNCTUATION else AFTER_HEAD
         roles[word] = _best_column(scores, word, first, penalties, side)
+        pos[word] = _best_column(scores, word, first + penalties.shape[1], no_penalties, 0)
     for bunsetsu in range(len(bounds) - 1):
         start, end = bounds[bunsetsu], bounds[bunsetsu + 1]
         has_content = False
