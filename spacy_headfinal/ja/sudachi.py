@@ -2,10 +2,11 @@
 
 import json
 import zlib
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, compress, count
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ def _entry(morpheme: Any, surface: str) -> Entry:
     if morpheme.is_oov() or (may_be_joined and not _dictionary().lookup(surface)):
         tag, reading = tags.tag_by_shape(surface) or tag, ""
     lemma, norm = morpheme.dictionary_form(), morpheme.normalized_form()
-    return Entry(tag, inflection, lemma or surface, norm or surface, reading)
+    return tuple.__new__(Entry, (tag, inflection, lemma or surface, norm or surface, reading))
 
 
 @cache
@@ -172,14 +173,14 @@ class Analyser:
 
     def _number_morphemes(self, found: list[Any], texts: Texts, start: int) -> tuple[Array, int]:
         """For the morphemes from the offset `start` on. Also gives the offset after them."""
-        ids = list(map(self._word_id, found))
+        ids = array("Q", list(map(self._word_id, found)))
         if self.unidic_units:
             self._split_added_words(found, ids)
         bounds = bounds_of(found, start)
         starts, ends = bounds[:-1], bounds[1:]
         numbers = self.number_spans(
             texts.whole,
-            span_keys(texts.characters, starts, ends, np.array(ids, np.uint64)),
+            span_keys(texts.characters, starts, ends, np.frombuffer(ids, np.uint64)),
             starts,
             ends,
             lambda place, surface: _entry(found[place], surface),
@@ -187,12 +188,12 @@ class Analyser:
         )
         return numbers, bounds[-1]
 
-    def _split_added_words(self, found: list[Any], ids: list[int]) -> None:
-        added = list(compress(count(), map(self._last_id.__lt__, ids)))
+    def _split_added_words(self, found: list[Any], ids: "array[int]") -> None:
+        added = (np.frombuffer(ids, np.uint64) > self._last_id).nonzero()[0].tolist()
         for place in reversed(added):
-            if parts := list(found[place].split(self._shortest)):
-                found[place : place + 1] = parts
-                ids[place : place + 1] = map(self._word_id, parts)
+            if parts := found[place].split(self._shortest):
+                found[place : place + 1] = parts = list(parts)
+                ids[place : place + 1] = array("Q", map(self._word_id, parts))
 
     def number_spans(
         self,

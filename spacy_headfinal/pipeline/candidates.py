@@ -37,7 +37,7 @@ class CandidateGenerator:
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return Lexicon(self.grammar.matcher, {}, WordVectors.empty())
+        return Lexicon(self.grammar.matcher, (), WordVectors.empty())
 
     def __call__(self, doc: Doc) -> Doc:
         for span, candidates in list(self.license(doc)):

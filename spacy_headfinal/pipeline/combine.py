@@ -29,6 +29,7 @@ def combine(nlp: Language, other: Language) -> None:
         for layer, trained in zip(layers, parser.model.layers):
             layer.from_bytes(trained.to_bytes())
         # A member reads a feature that only the other one has as unknown, as it did alone.
-        rows = [0, *(inventory.feature_rows.get(feature, 0) for feature in features)]
+        row_of = {feature: row for row, feature in enumerate(inventory.features, 1)}
+        rows = [0, *(row_of.get(feature, 0) for feature in features)]
         select_word_rows(layers[0], np.array(rows))
     both.adopt(Inventory(features, own.labels, own.vectors), grammar)

@@ -23,6 +23,7 @@ from .trees import TREE_ATTRS
 _CHARACTERS_TO_CUT = {"cpu": 100_000, "gpu": 600_000}
 # The later steps take more memory for each character, so they go a part at a time.
 CHARACTERS_TO_PARSE = {"cpu": 30_000, "gpu": 600_000}
+_PLAIN_OPTIONS = {"batch_size", "disable"}
 
 
 class FirstParser(NamedTuple):
@@ -68,6 +69,9 @@ class BatchingJapanese(Japanese):
                 first = None if options.get("component_cfg") else first_parser(self, disable)
                 options["disable"] = first.added_to(disable) if first else disable
                 texts = self._begin(texts, size, first)
+                if first and first.is_alone and options.keys() <= _PLAIN_OPTIONS:
+                    yield from texts
+                    return
         yield from super().pipe(texts, **options)
 
     def _is_plain(self, text: Any) -> bool:

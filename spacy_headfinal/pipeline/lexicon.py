@@ -1,7 +1,7 @@
 """Reads words into arrays, working out what it needs once for each word type."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat, starmap
 from typing import NamedTuple
 
@@ -55,12 +55,11 @@ class Words(NamedTuple):
 class Lexicon:
     """Safe to share between threads. It holds no strings, so it outlives a memory zone."""
 
-    def __init__(
-        self, matcher: Matcher, feature_rows: Mapping[str, int], vectors: WordVectors
-    ) -> None:
+    def __init__(self, matcher: Matcher, features: Sequence[str], vectors: WordVectors) -> None:
+        """`features` names the rows of the embeddings, from row 1 on."""
         self.matcher = matcher
         self._feature_rows: dict[str, dict[str, int]] = {c: {} for c in japanese.FEATURE_LETTERS}
-        for name, row in feature_rows.items():
+        for row, name in enumerate(features, 1):
             self._feature_rows[name[0]][name[1:]] = row
         self._vectors = vectors
         self.tagger = Tagger()

@@ -96,7 +96,7 @@ class HeadFinalParser(TrainablePipe):
 
     def adopt(self, inventory: Inventory, grammar: Grammar) -> None:
         _add_strings(self.vocab, inventory.labels.relations)
-        lexicon = Lexicon(grammar.matcher, inventory.feature_rows, inventory.vectors)
+        lexicon = Lexicon(grammar.matcher, inventory.features, inventory.vectors)
         self._loaded = Loaded(inventory, grammar, lexicon)
 
     @property

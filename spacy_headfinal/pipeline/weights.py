@@ -1,7 +1,7 @@
 """Everything that a trained classifier needs beside its Thinc model, and how it is all stored."""
 
 from dataclasses import asdict, dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from thinc.api import Model
@@ -23,10 +23,6 @@ class Inventory:
     features: list[str]  # the name of each embedding row from row 1 on
     labels: Labels
     vectors: WordVectors
-
-    @cached_property
-    def feature_rows(self) -> dict[str, int]:
-        return {feature: row for row, feature in enumerate(self.features, 1)}
 
 
 def dump(model: Model, inventory: Inventory) -> dict[str, bytes]:

@@ -3,6 +3,7 @@
 `scores` holds a value for each arc, in the order that `Groups` describes. A tree's score is the
 sum over its arcs. In the chart, cell [i, j] stands for the bunsetsu i to j with j as their root:
 it splits into j's leftmost dependent k with its subtree [i, k], and the rest, [k + 1, j].
+Below the diagonal, cell [j, k] holds that rest together with the arc from k to j.
 """
 
 import heapq
@@ -27,13 +28,16 @@ def _fill_chart(chart: Array, scores: Array, arc_bounds: Array, summing: bool) -
     for last in range(size):
         chart[last, last] = 0.0
         for first in range(last - 1, -1, -1):
+            chart[last, first] = (
+                scores[arc_bounds[first] + last - first - 1] + chart[first + 1, last]
+            )
             best = -np.inf
             for split in range(first, last):
-                best = max(best, _join(chart, scores, arc_bounds, first, split, last))
+                best = max(best, _join(chart, first, split, last))
             if summing:
                 total = 0.0
                 for split in range(first, last):
-                    lag = _join(chart, scores, arc_bounds, first, split, last) - best
+                    lag = _join(chart, first, split, last) - best
                     if lag > -40.0:
                         total += math.exp(lag)
                 best += math.log(total)
@@ -41,11 +45,9 @@ def _fill_chart(chart: Array, scores: Array, arc_bounds: Array, summing: bool) -
 
 
 @inner
-def _join(
-    chart: Array, scores: Array, arc_bounds: Array, first: int, split: int, last: int
-) -> float:
-    arc = arc_bounds[split] + last - split - 1
-    return chart[first, split] + scores[arc] + chart[split + 1, last]
+def _join(chart: Array, first: int, split: int, last: int) -> float:
+    """Unsigned indices spare Numba's test for negative ones."""
+    return chart[np.uint64(first), np.uint64(split)] + chart[np.uint64(last), np.uint64(split)]
 
 
 def best_heads(scores: Array, arc_bounds: Array, piece_bounds: Array) -> Array:
@@ -73,8 +75,8 @@ def _search(
             while first < last:
                 split = first
                 for other in range(first + 1, last):
-                    rival = _join(chart, scores, arcs, first, other, last)
-                    if rival >= _join(chart, scores, arcs, first, split, last):
+                    rival = _join(chart, first, other, last)
+                    if rival >= _join(chart, first, split, last):
                         split = other
                 heads[start + split] = start + last
                 firsts[split] = first
@@ -132,7 +134,7 @@ def _add_up_trees(
                 if usage[first, last] == 0.0:
                     continue
                 for split in range(first, last):
-                    lag = _join(chart, scores, arcs, first, split, last) - chart[first, last]
+                    lag = _join(chart, first, split, last) - chart[first, last]
                     if lag > -40.0:
                         share = usage[first, last] * math.exp(lag)
                         usage[first, split] += share
@@ -164,6 +166,6 @@ def ranked_trees(scores: Array, arc_bounds: Array) -> Iterator[tuple[float, list
         if first == last:
             heapq.heappush(agenda, (cost, next(order), cells[:-1], arcs))
         for split in range(first, last):
-            more = chart[first, last] - _join(chart, scores, arc_bounds, first, split, last)
+            more = chart[first, last] - _join(chart, first, split, last)
             halves = (*cells[:-1], (first, split), (split + 1, last))
             heapq.heappush(agenda, (cost + more, next(order), halves, (*arcs, (split, last))))
