@@ -16,6 +16,7 @@ import sys
 import time
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
 import spacy
 from spacy.cli.init_config import init_config
@@ -29,6 +30,7 @@ from spacy_headfinal.files import read_lines
 
 LINES = 6000
 BATCH_SIZE = 2000
+ROUNDS = 3
 
 
 def prepare(text, train, dev, folder):
@@ -87,26 +89,34 @@ def parse(nlp, folder, limit=None):
     return [row for doc in docs for row in doc.to_array(["HEAD", "DEP", "POS"]).tolist()], speed
 
 
+def show(device, name, speeds):
+    spread = f" ({min(speeds):,.0f} to {max(speeds):,.0f})" if len(speeds) > 1 else ""
+    print(f"{device}: {name} parses {median(speeds):,.0f} words a second{spread}")
+
+
 def run(folder):
-    trees = {}
-    for device in ("numpy", "cupy"):
-        with use_ops(device):
-            trees[device], speed = parse(ours(), folder)
-            print(f"{device}: ours parses {speed:,.0f} words a second")
-    differing = sum(a != b for a, b in zip(*trees.values()))
-    print(f"{differing} of {len(trees['numpy']):,} words differ between the devices")
     peer = theirs()
     train(peer, folder, 60, 0.002)
-    for device in ("numpy", "cupy"):
+    trees = {}
+    for device, rounds, peer_lines in (("cupy", ROUNDS, LINES), ("numpy", 1, LINES // 4)):
+        speeds, peer_speeds = [], []
+        with use_ops(device):
+            for _ in range(rounds):  # with new pipelines, which have met none of the words
+                trees[device], speed = parse(ours(), folder)
+                speeds.append(speed)
+                peer_speeds.append(
+                    parse(theirs().from_bytes(peer.to_bytes()), folder, peer_lines)[1]
+                )
+        show(device, "ours", speeds)
+        show(device, "spaCy's", peer_speeds)
+    differing = sum(a != b for a, b in zip(*trees.values()))
+    print(f"{differing} of {len(trees['numpy']):,} words differ between the devices")
+    for device in trees:
         with use_ops(device):
             nlp = ours(weights=None)
             speed = train(nlp, folder, 1000, 0.004)
             score = nlp.evaluate(examples(nlp, folder, "dev"))["ud_las"]
             print(f"{device}: ours trains on {speed:,.0f} words a second, to a LAS of {score:.2%}")
-    for device in ("numpy", "cupy"):
-        with use_ops(device):
-            speed = parse(theirs().from_bytes(peer.to_bytes()), folder, LINES // 2)[1]
-            print(f"{device}: spaCy's parses {speed:,.0f} words a second")
 
 
 if __name__ == "__main__":

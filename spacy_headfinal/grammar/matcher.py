@@ -193,9 +193,12 @@ def _first_rules(
             head = dependent
             for arc in range(arc_bounds[dependent], arc_bounds[dependent + 1]):
                 head += 1
-                fits = is_head[head]
+                fits, is_over = is_head[head], False
                 for test in range(1, n_between + 1):
-                    fits &= table[rule, test, 1] <= counts[test] <= table[rule, test, 2]
+                    fits &= table[rule, test, 1] <= counts[test]
                     counts[test] += passed[table[rule, test, 0], head]
+                    is_over |= counts[test] > table[rule, test, 2]
                 if fits:
                     matches[arc] = rule
+                if is_over:
+                    break
