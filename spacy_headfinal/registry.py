@@ -4,7 +4,7 @@ spaCy imports this module whenever any pipeline is created, so each function imp
 """
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -235,7 +235,12 @@ def make_economiser(frozen_layers: int = 0) -> Callable[..., None]:
 
 
 def _call(module: str, function: str, *arguments: Any) -> Any:
-    return getattr(import_module(f"{__package__}.pipeline.{module}"), function)(*arguments)
+    return _imported(module, function)(*arguments)
+
+
+@cache
+def _imported(module: str, function: str) -> Any:
+    return getattr(import_module(f"{__package__}.pipeline.{module}"), function)
 
 
 for _holder, _name, _function in (

@@ -163,3 +163,19 @@ def test_picture_escapes_text(nlp):
     shown = "".join(ElementTree.fromstring(picture).itertext())
     assert "<b>" in shown and "<b>" not in picture
     assert picture in picture._repr_html_()
+
+
+def test_the_bunsetsu_follow_an_edit_of_the_tree(nlp):
+    doc = nlp(BOY)
+    ball = doc._.bunsetsu[2]
+    assert ball._.head_bunsetsu.text == "買って"
+    ball._.head_word.head = doc[:].root
+    assert ball._.head_bunsetsu.text == "遊んでいる。"
+
+
+def test_a_sentence_has_the_same_bunsetsu_in_a_long_doc(nlp):
+    def describe(words):
+        return [str((b, b._.head_word, b._.head_bunsetsu)) for b in words._.bunsetsu]
+
+    doc = nlp(BOY * 40)
+    assert describe(doc) == describe(doc[1:-1]) == describe(nlp(BOY)) * 40

@@ -1,5 +1,8 @@
 """The bunsetsu of a Doc, and the getters behind `._.bunsetsu` and its relatives."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +18,8 @@ from .given import SPANS_KEY
 
 FUNCTION_RELATIONS = frozenset({"case", "mark", "aux", "cop"})
 _TREE_ATTRS = [HEAD, DEP, POS, IS_SPACE, TAG]
+# For each word, `Span.to_array` takes about this many times as long as `Doc.to_array`.
+_SPAN_SLOWNESS = 30
 _LINKS = {
     **{get_string_id(relation): from_words.GLUED for relation in from_words.GLUED_RELATIONS},
     **{
@@ -47,15 +52,26 @@ def rows_of_tree(heads: Array, deps: Array, pos: Array, is_space: Array, kinds: 
 
 
 def kinds_of_tags(tags: Array, strings: StringStore) -> Array:
-    kinds = {tag: kind_of_tag(strings[tag]) for tag in set(tags.tolist())}
-    return np.array([kinds[tag] for tag in tags.tolist()], np.int64)
+    hashes = tags.tolist()
+    kinds = {tag: kind_of_tag(strings[tag]) for tag in set(hashes)}
+    return np.fromiter(map(kinds.get, hashes), np.int64, len(hashes))
 
 
 def tree_rows(words: Doc | Span) -> Array:
     """Bunsetsu rows for a Doc or for whole sentences, counted from their first word."""
-    attrs = words.to_array(_TREE_ATTRS)  # type: ignore[union-attr]
-    heads = (attrs[:, 0].view(np.int64) + np.arange(len(attrs))).clip(0, len(attrs) - 1)
-    kinds = kinds_of_tags(attrs[:, 4], words.vocab.strings)
+    return _rows_of_attrs(_tree_attrs(words), words.vocab.strings)
+
+
+def _tree_attrs(words: Doc | Span) -> Array:
+    if isinstance(words, Span) and len(words.doc) < _SPAN_SLOWNESS * len(words):
+        return words.doc.to_array(_TREE_ATTRS)[words.start : words.end]
+    return words.to_array(_TREE_ATTRS)  # type: ignore[union-attr]
+
+
+def _rows_of_attrs(attrs: Array, strings: StringStore) -> Array:
+    own = np.arange(len(attrs))
+    heads = own.take(attrs[:, 0].view(np.int64) + own, mode="clip")
+    kinds = kinds_of_tags(attrs[:, 4], strings)
     return rows_of_tree(heads, attrs[:, 1], attrs[:, 2], attrs[:, 3], kinds)
 
 
@@ -77,16 +93,24 @@ def gold_rows(doc: Doc) -> Array:
     return table
 
 
-def read_bunsetsu(words: Doc | Span) -> list[Bunsetsu]:
+def read_bunsetsu(words: Doc | Span) -> Sequence[Bunsetsu]:
     """The bunsetsu of a parsed Doc, or of the sentences that a Span touches."""
     if isinstance(words, Doc):
         return list(map(Bunsetsu._make, tree_rows(words).tolist()))
     if not len(words):
         return []
-    start, end = words[0].sent.start, words[-1].sent.end
-    rows = tree_rows(words.doc[start:end])
+    sentences = words.sent
+    if sentences.end < words.end:
+        sentences = words.doc[sentences.start : words[-1].sent.end]
+    return _bunsetsu_of(_tree_attrs(sentences).tobytes(), sentences.start, words.vocab.strings)
+
+
+@lru_cache(2)
+def _bunsetsu_of(tree: bytes, start: int, strings: StringStore) -> Sequence[Bunsetsu]:
+    """Users ask about one sentence many times. Its tree is the key, so they may also edit it."""
+    rows = _rows_of_attrs(np.frombuffer(tree, np.uint64).reshape(-1, len(_TREE_ATTRS)), strings)
     rows[:, :3] += start
-    return list(map(Bunsetsu._make, rows.tolist()))
+    return tuple(map(Bunsetsu._make, rows.tolist()))
 
 
 def _is_parsed(words: Doc | Span) -> bool:
@@ -112,14 +136,14 @@ def get_token_bunsetsu(token: Token) -> Span | None:
     return next(iter(get_bunsetsu(token.doc[token.i : token.i + 1])), None)
 
 
-def _locate(span: Span) -> tuple[Bunsetsu, list[Bunsetsu]]:
+def _locate(span: Span) -> tuple[Bunsetsu, Sequence[Bunsetsu]]:
     """The last bunsetsu that the span overlaps, which heads the others, and its sentence's."""
     if len(span) and not _is_parsed(span):
         raise ValueError("this Doc has no tree; run headfinal_parser")
     sentence = read_bunsetsu(span)
-    for bunsetsu in reversed(sentence):
-        if bunsetsu.start < span.end and span.start < bunsetsu.end:
-            return bunsetsu, sentence
+    count = bisect_left(sentence, (span.end,))
+    if count and span.start < sentence[count - 1].end:
+        return sentence[count - 1], sentence
     raise ValueError(f"the span {span.text!r} holds no word of any bunsetsu")
 
 
@@ -134,7 +158,7 @@ def get_form_word(span: Span) -> Token:
 def get_head_bunsetsu(span: Span) -> Span | None:
     bunsetsu, sentence = _locate(span)
     head = sentence[bunsetsu.head]
-    return None if head is bunsetsu else span.doc[head.start : head.end]
+    return None if head is bunsetsu else Span(span.doc, head.start, head.end)
 
 
 def function_words(head_word: Token) -> list[Token]:
