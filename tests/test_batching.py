@@ -1,5 +1,7 @@
 """`BatchingJapanese` gives what spaCy's own class gives."""
 
+import multiprocessing
+
 import pytest
 import spacy
 from helpers import BOY
@@ -69,8 +71,9 @@ def test_other_components_and_disabling():
         assert not nlp(BOY, disable="count_roots").user_data
 
 
-def test_an_error_reaches_the_handler_and_costs_one_doc(monkeypatch):
-    nlp, analyse = spacy_headfinal.load(), HeadFinalParser.analyse
+@pytest.fixture
+def fragile(monkeypatch):
+    analyse = HeadFinalParser.analyse
 
     def fail_on_many_words(parser, batch):
         if len(batch.words.kinds) > 5:
@@ -78,6 +81,11 @@ def test_an_error_reaches_the_handler_and_costs_one_doc(monkeypatch):
         return analyse(parser, batch)
 
     monkeypatch.setattr(HeadFinalParser, "analyse", fail_on_many_words)
+    return spacy_headfinal.load()
+
+
+def test_an_error_reaches_the_handler_and_costs_one_doc(fragile):
+    nlp = fragile
     with pytest.raises(RuntimeError, match="too many"):
         nlp(BOY)
     nlp.set_error_handler(ignore_error)
@@ -89,3 +97,28 @@ def test_an_error_reaches_the_handler_and_costs_one_doc(monkeypatch):
 def test_a_saved_pipeline_batches_too(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     assert type(spacy.load(tmp_path)) is BatchingJapanese
+
+
+@pytest.mark.parametrize("place", [0, 3, 7, None])
+def test_processes_give_the_same_docs_whatever_comes_among_the_texts(steered, place):
+    items = [("".join(PIECES[number:]), number) for number in range(len(PIECES) + 1)]
+    wanted = [(content(steered(text)), number) for text, number in items]
+    if place is not None:
+        items[place] = steered.make_doc(items[place][0]), place
+    pairs = steered.pipe(iter(items), as_tuples=True, n_process=2, batch_size=2)
+    assert [(content(doc), number) for doc, number in pairs] == wanted
+
+
+def test_processes_join_wrapped_words():
+    nlp, texts = spacy_headfinal.load(hard_wrapped=True), ["赤いボー\nルを買う。\n\n猫が", "犬も"]
+    assert list(map(content, nlp.pipe(texts, n_process=2))) == list(map(content, nlp.pipe(texts)))
+    assert list(nlp.pipe([], n_process=-1)) == []
+
+
+@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="patches its workers")
+def test_an_error_in_a_process_reaches_the_handler(fragile):
+    texts = ["猫が", BOY, "犬も"]
+    with pytest.raises(ValueError, match="too many"):
+        list(fragile.pipe(texts, n_process=2, batch_size=1))
+    fragile.set_error_handler(ignore_error)
+    assert [doc.text for doc in fragile.pipe(texts, n_process=2, batch_size=1)] == ["猫が", "犬も"]

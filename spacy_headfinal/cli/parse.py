@@ -2,16 +2,15 @@
 
 import argparse
 import os
-import signal
 import sys
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from typing import Any
 
 from ..files import DECOMPRESSORS, STANDARD_INPUT, encode, file_type
+from ..processes import map_in_processes
 from .cluster import run_on_ray
 from .common import (
     Commands,
@@ -153,17 +152,6 @@ def _results(
     if arguments.jobs in (None, 1):
         yield from chain.from_iterable(map(Worker(arguments, columns), chunks))
         return
-    pending: deque[Future[list[Result]]] = deque()
-    pool = ProcessPoolExecutor(
-        arguments.jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
-    try:
-        for chunk in chain(chunks, [[]]):
-            if chunk:
-                pending.append(pool.submit(_work, arguments, columns, chunk))
-            while len(pending) > (3 * arguments.jobs if chunk else 0):
-                yield from pending.popleft().result()
-    except BrokenExecutor:
-        raise OSError("a worker process died, perhaps for lack of memory") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    work = partial(_work, arguments, columns)
+    with closing(map_in_processes(work, (c or None for c in chunks), arguments.jobs)) as results:
+        yield from chain.from_iterable(results)

@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
+from spacy.strings import get_string_id
 
 from ..arrays import Array
 from ..cache import TypeCache
@@ -124,7 +125,7 @@ class Analyser:
         self._lists = [self._tokenize("") for _ in range(_TEXTS_AT_ONCE)]
         self._found = self._tokenize("")
         self._line_end = list(self._tokenize("\n"))
-        self.words = TypeCache((np.int64, (6,)), object, np.int64)
+        self.words = TypeCache((np.int64, (6,)), object, np.uint64)
 
     @property
     def traits(self) -> Array:
@@ -139,7 +140,7 @@ class Analyser:
     @property
     def hashes(self) -> Array:
         """By number: that of the entry."""
-        return self.words.columns[2].view(np.uint64)
+        return self.words.columns[2]
 
     def morphemes(self, texts: Texts) -> Array:
         """The numbers of the morphemes that make up the texts."""
@@ -211,7 +212,7 @@ class Analyser:
 
         def describe(new: Array) -> Sequence[Any]:
             traits: list[int] = []
-            entries = []
+            entries, hashes = [], []
             for place, start, end in zip(new.tolist(), starts[new].tolist(), ends[new].tolist()):
                 surface = text[start:end]
                 entry = entry_of(place, surface)
@@ -226,7 +227,8 @@ class Analyser:
                     is_added,
                 )
                 entries.append(_SEPARATOR.join(entry))
-            return np.array(traits).reshape(len(new), -1), entries, list(map(hash, entries))
+                hashes.append(get_string_id("\t".join(entry)))  # the same in every process
+            return np.array(traits).reshape(len(new), -1), entries, np.array(hashes, np.uint64)
 
         return self.words.numbers(keys, describe)
 

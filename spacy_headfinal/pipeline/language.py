@@ -4,26 +4,30 @@ spaCy tokenizes one text at a time, and has each component read the Docs anew. H
 and parsed as arrays, and each Doc is made as it is handed on, which spares the garbage collector.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby, tee
-from operator import itemgetter
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import chain, groupby, takewhile, tee
+from multiprocessing import cpu_count
+from operator import itemgetter, length_hint
 from typing import Any, NamedTuple
 
 from spacy.lang.ja import Japanese
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..processes import map_in_processes
 from .batch import in_batches
 from .parser import HeadFinalParser
 from .tokenizer import HeadFinalTokenizer
 from .tokens import Tokens
-from .trees import TREE_ATTRS
+from .trees import TREE_ATTRS, Trees
 
 # Sudachi runs faster in long stretches, which keep its dictionary in the processor's cache.
 _CHARACTERS_TO_CUT = {"cpu": 100_000, "gpu": 600_000}
 # The later steps take more memory for each character, so they go a part at a time.
 CHARACTERS_TO_PARSE = {"cpu": 30_000, "gpu": 600_000}
-_PLAIN_OPTIONS = {"batch_size", "disable"}
+_OPTIONS = {"as_tuples", "batch_size", "component_cfg", "disable", "n_process"}
 
 
 class FirstParser(NamedTuple):
@@ -58,21 +62,49 @@ class BatchingJapanese(Japanese):
         return super().__call__(text, disable=disable, **options)
 
     def pipe(self, texts: Iterable[Any], **options: Any) -> Iterator[Any]:
-        if type(self.tokenizer) is HeadFinalTokenizer and options.get("n_process", 1) == 1:
-            size, disable = options.get("batch_size") or self.batch_size, options.get("disable", ())
-            if options.get("as_tuples"):
-                # Without the parser, as an error handler may drop a Doc and shift the contexts.
-                pairs, again = tee(texts)
-                docs = self._begin(map(itemgetter(0), pairs), size, None)
-                texts = zip(docs, map(itemgetter(1), again))
-            else:
-                first = None if options.get("component_cfg") else first_parser(self, disable)
-                options["disable"] = first.added_to(disable) if first else disable
-                texts = self._begin(texts, size, first)
-                if first and first.is_alone and options.keys() <= _PLAIN_OPTIONS:
-                    yield from texts
+        size, disable = options.get("batch_size") or self.batch_size, options.get("disable", ())
+        jobs = cpu_count() if options.get("n_process") == -1 else options.get("n_process", 1)
+        as_tuples = options.get("as_tuples", False)
+        first = None if options.get("component_cfg") else first_parser(self, disable)
+        # spaCy must see an unknown option, to refuse it.
+        is_enough = first and first.is_alone and options.keys() <= _OPTIONS
+        if jobs != 1:
+            if first and is_enough and first.parser.model.ops.device_type == "cpu":
+                texts = yield from self._in_processes(texts, size, first.parser, jobs, as_tuples)
+                if not texts:
                     return
+        elif as_tuples and type(self.tokenizer) is HeadFinalTokenizer:
+            # Without the parser, as an error handler may drop a Doc and shift the contexts.
+            pairs, again = tee(texts)
+            docs = self._begin(map(itemgetter(0), pairs), size, None)
+            texts = zip(docs, map(itemgetter(1), again))
+        elif type(self.tokenizer) is HeadFinalTokenizer:
+            options["disable"] = first.added_to(disable) if first else disable
+            texts = self._begin(texts, size, first)
+            if is_enough:
+                yield from texts
+                return
         yield from super().pipe(texts, **options)
+
+    def _in_processes(
+        self, items: Iterable[Any], size: int, parser: HeadFinalParser, jobs: int, as_tuples: bool
+    ) -> Generator[Any, None, Iterable[Any]]:
+        """Workers send back arrays, since a Doc takes longer to send than to parse.
+
+        From the first batch that they cannot do, the items are returned for spaCy's own way.
+        """
+        text_of: Any = itemgetter(0) if as_tuples else lambda text: text
+        enough = _CHARACTERS_TO_CUT["cpu"]
+        kept, sent = tee(in_batches(items, size, enough, lambda item: length_hint(text_of(item))))
+        batches = (list(map(text_of, batch)) for batch in sent)
+        plain = takewhile(lambda texts: all(map(self._is_plain, texts)), batches)
+        parser.loaded  # noqa: B018 - which gives the Vocab its labels
+        work = partial(_cut_and_parse, self.tokenizer, parser)
+        with closing(map_in_processes(work, plain, jobs)) as results:
+            for parts, batch in zip(takewhile(bool, results), kept):
+                docs = chain.from_iterable(self._make_docs(*part, parser) for part in parts)
+                yield from zip(docs, map(itemgetter(1), batch)) if as_tuples else docs
+        return chain(batch, chain.from_iterable(kept)) if (batch := next(kept, [])) else ()
 
     def _is_plain(self, text: Any) -> bool:
         return isinstance(text, str) and len(text) <= self.max_length
@@ -101,8 +133,22 @@ class BatchingJapanese(Japanese):
             trees, _ = parser.parse_tokens(tokens, are_sentences=False)
         except Exception:
             return None
+        return self._make_docs(tokens, trees, parser)
+
+    def _make_docs(self, tokens: Tokens, trees: Trees, parser: HeadFinalParser) -> Iterator[Doc]:
         docs = self.tokenizer.make_docs(tokens, TREE_ATTRS, trees.values())
         return parser.finish(docs, tokens.doc_bounds.tolist(), trees)
+
+
+def _cut_and_parse(
+    tokenizer: HeadFinalTokenizer, parser: HeadFinalParser, texts: list[str]
+) -> list[tuple[Tokens, Trees]]:
+    """Nothing after an error."""
+    try:
+        parts = tokenizer.cut(texts).with_own_entries().parts(CHARACTERS_TO_PARSE["cpu"])
+        return [(part, parser.parse_tokens(part, are_sentences=False)[0]) for part in parts]
+    except Exception:
+        return []
 
 
 def enable_batching(nlp: Language) -> Language:

@@ -41,6 +41,12 @@ class Tokens(NamedTuple):
         keys = found[3].view(np.uint64)
         return cls(texts, doc_bounds, found[0], found[1], spaces, keys, found[2], tagged.entries)
 
+    def with_own_entries(self) -> "Tokens":
+        """Without the entries of other words, which another process would have no use for."""
+        used = np.unique(self.numbers)
+        numbers = np.where(self.numbers == _WRAP, _WRAP, used.searchsorted(self.numbers))
+        return self._replace(numbers=numbers, entries=self.entries[used])
+
     def parts(self, enough: int) -> Iterator["Tokens"]:
         """Runs of whole texts. Each ends with the text that brings it to `enough` characters."""
         bounds, first = self.texts.bounds, 0
