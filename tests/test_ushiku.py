@@ -1,6 +1,7 @@
 """The three steps of Ushiku et al., each trained alone, and their study."""
 
 import json
+import random
 from itertools import product
 from pathlib import Path
 
@@ -58,6 +59,11 @@ def test_the_tagger_takes_any_tag_set(tmp_path):
     nlp.get_pipe("headfinal_tagger").add_entries([("soup", "N")])
     assert [t.tag_ for t in nlp("a can of soup")] == ["D", "N", "I", "N"]
     assert [t.tag_ for t in nlp("they can fish")] == ["P", "M", "V"]
+
+    words, shuffler = ["a", "can", "fish", "they", "zzz"], random.Random(0)
+    batch = [" ".join(shuffler.choices(words, k=shuffler.randrange(4))) for _ in range(200)]
+    alone = [[t.tag_ for t in nlp(text)] for text in batch]
+    assert [[t.tag_ for t in doc] for doc in nlp.pipe(batch)] == alone
 
 
 @pytest.mark.parametrize(

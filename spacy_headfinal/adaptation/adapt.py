@@ -150,8 +150,9 @@ def _tagged_doc(nlp: Language, text: Annotated, tagger: PointwiseTagger) -> Doc:
     doc = Doc(
         nlp.vocab, words=[text.text[start:end] for start, end in spans], spaces=[False] * len(spans)
     )
-    for token, span, earlier in zip(doc, spans, tagger.earlier_tags(doc)):
+    for token, span, found in zip(doc, spans, tagger.earlier_tags(doc).tolist()):
         if tag := text.tags.get(span):
+            earlier = nlp.vocab.strings[found]
             agrees = f"{earlier}-".startswith(f"{tag}-")
             token.tag_ = earlier if agrees else entry_with_tag(fold_word(token.text), tag).tag
     return doc

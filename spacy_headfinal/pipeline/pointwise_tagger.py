@@ -1,29 +1,35 @@
 """The `headfinal_tagger` component: the pointwise tagger of Ushiku et al. (2016)."""
 
-import zlib
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from spacy.attrs import TAG
 from spacy.language import Language
 from spacy.scorer import Scorer
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 from spacy.training import Example
 
 from ..arrays import Array, offsets
 from ..ja import characters
 from ..ja.sudachi import entry_with_tag
-from ..texts import code_points
+from ..texts import bounds_of
 from ..words.features import HASH_BITS
 from ..words.ranker import Ranker, best_options
-from ..words.tag_features import with_tags, word_features
+from .batch import in_batches
 from .linear_pipe import LinearPipe
+from .tag_choices import list_choices
 from .tagger import Tagger, fill_missing, morph_string
 from .word_lists import read_word_list
 
 # The head start of Sudachi's tag, so that it takes evidence to change it.
 _TRUST = 0.5
+_WORDS_IN_BATCH = 6000
 
 
 class PointwiseTagger(LinearPipe):
@@ -86,12 +92,11 @@ class PointwiseTagger(LinearPipe):
 
     def learn(self, example: Example) -> float:
         """From the gold words, since their neighbours' bounds and tags are no features."""
-        doc = example.reference
-        words, options, bounds, features, priors = self._choices(
-            doc, self.earlier_tags(doc), self._rare
-        )
+        doc, candidates_of = example.reference, partial(self._candidates, unknown=self._rare)
+        choices = list_choices([doc], self.earlier_tags(doc), candidates_of, 2)
+        words, bounds, options, features, is_earlier = choices
         right, kept = [], []
-        for number, word in enumerate(words):
+        for number, word in enumerate(words.tolist()):
             own = options[bounds[number] : bounds[number + 1]]
             if doc[word].tag_ in own:
                 right.append(own.index(doc[word].tag_))
@@ -99,75 +104,59 @@ class PointwiseTagger(LinearPipe):
         rows = np.isin(np.arange(len(words)), kept).repeat(np.diff(bounds))
         bounds = offsets(np.diff(bounds)[kept])
         return self.ranker.update(
-            features[rows], bounds, bounds[:-1] + np.array(right, int), priors[rows]
+            features[rows], bounds, bounds[:-1] + np.array(right, int), _TRUST * is_earlier[rows]
         )
 
     def __call__(self, doc: Doc) -> Doc:
-        if not self.tags:
-            raise ValueError(f"{self.name} has no tags; initialize it or load it")
-        is_tagged = self.over_sudachi and doc.has_annotation("TAG", require_complete=True)
-        if self.over_sudachi and not is_tagged:
-            fill_missing(doc, self._sudachi.tag_words(doc))
-        earlier = [token.tag_ if self.over_sudachi else "" for token in doc]
-        words, options, bounds, features, priors = self._choices(
-            doc, earlier, set(), with_sure=True
-        )
-        chosen = [
-            options[option] for option in best_options(self.ranker.score(features) + priors, bounds)
-        ]
-        for word, tag in zip(words, chosen):
-            token = doc[word]
-            if not self.over_sudachi:
-                token.tag_ = tag
-            elif tag != earlier[word]:
-                entry = entry_with_tag(characters.fold_word(token.text), tag)
-                token.tag_, token.lemma_, token.norm_ = entry.tag, entry.lemma, entry.norm
-                token.set_morph(morph_string(entry.inflection, entry.reading))
+        self._tag([doc])
         return doc
 
-    def earlier_tags(self, doc: Doc) -> list[str]:
-        if not self.over_sudachi:
-            return [""] * len(doc)
-        return [doc.vocab.strings[tag] for tag in self._sudachi.tag_words(doc)[:, 0].tolist()]
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for _, sharing_a_vocab in groupby(stream, attrgetter("vocab")):
+            for docs in in_batches(sharing_a_vocab, batch_size, _WORDS_IN_BATCH, len):
+                try:
+                    self._tag(docs)
+                except Exception:
+                    yield from super().pipe(docs)  # one at a time, for the error handler
+                else:
+                    yield from docs
 
-    def _choices(
-        self, doc: Doc, earlier: list[str], unknown: set[str], *, with_sure: bool = False
-    ) -> tuple[list[int], list[str], Array, Array, Array]:
-        """The words to decide, their candidate tags and the bounds of those, features and priors."""
-        texts = [characters.fold_word(token.text) for token in doc]
-        words, options, counts = [], [], []
-        for word, (text, own) in enumerate(zip(texts, earlier)):
-            numbers = None if text in unknown else self.dictionary.get(text)
-            tags = [self.tags[n] for n in numbers or (() if self.over_sudachi else self.open_tags)]
-            if own and own not in tags:
-                tags.append(own)
-            if len(tags) > 1 or (with_sure and not self.over_sudachi):
-                words.append(word)
-                options += tags
-                counts.append(len(tags))
-        edges, at = offsets([len(text) for text in texts]), np.array(words, int)
-        codes = np.array([0, *map(_code, earlier), 0])
-        around = np.stack((codes[at], codes[at + 1], codes[at + 2]), axis=1)
-        features = word_features(
-            code_points("".join(texts)),
-            characters.character_types(),
-            edges[at],
-            edges[at + 1],
-            around,
-        )
-        tag_codes = np.array([*map(_code, options)], int)
-        priors = _TRUST * (tag_codes == around[:, 1].repeat(counts))
-        return (
-            words,
-            options,
-            offsets(counts),
-            with_tags(features.repeat(counts, axis=0), tag_codes),
-            priors,
-        )
+    def _tag(self, docs: Sequence[Doc]) -> None:
+        if not self.tags:
+            raise ValueError(f"{self.name} has no tags; initialize it or load it")
+        earlier = np.concatenate([self._tags_to_correct(doc) for doc in docs])
+        choices = list_choices(docs, earlier, self._candidates, 2 if self.over_sudachi else 1)
+        words, bounds, options, features, is_earlier = choices
+        best = best_options(self.ranker.score(features) + _TRUST * is_earlier, bounds)
+        is_new = ~is_earlier[best]
+        doc_bounds = bounds_of(docs).tolist()
+        for word, option in zip(words[is_new].tolist(), best[is_new].tolist()):
+            number = bisect_right(doc_bounds, word) - 1
+            self._set_tag(docs[number][word - doc_bounds[number]], options[option])
+
+    def earlier_tags(self, doc: Doc) -> Array:
+        """The hashes of those that it would correct in the Doc's words, whatever tags they have."""
+        return self._sudachi.tag_words(doc)[:, 0] if self.over_sudachi else np.zeros(len(doc), int)
+
+    def _tags_to_correct(self, doc: Doc) -> Array:
+        if not self.over_sudachi:
+            return self.earlier_tags(doc)
+        if 0 in doc.to_array(TAG).tolist():
+            fill_missing(doc, self._sudachi.tag_words(doc))
+        return doc.to_array(TAG)
+
+    def _set_tag(self, token: Token, tag: str) -> None:
+        if self.over_sudachi:
+            entry = entry_with_tag(characters.fold_word(token.text), tag)
+            token.tag_, token.lemma_, token.norm_ = entry.tag, entry.lemma, entry.norm
+            token.set_morph(morph_string(entry.inflection, entry.reading))
+        else:
+            token.tag_ = tag
+
+    def _candidates(self, text: str, earlier: str, unknown: Container[str] = ()) -> list[str]:
+        numbers = None if text in unknown else self.dictionary.get(text)
+        tags = [self.tags[n] for n in numbers or (() if self.over_sudachi else self.open_tags)]
+        return [*tags, earlier] if earlier and earlier not in tags else tags
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return Scorer.score_token_attr(examples, "tag")
-
-
-def _code(tag: str) -> int:
-    return zlib.crc32(tag.encode()) & 0xFFFFFF

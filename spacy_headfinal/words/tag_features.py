@@ -11,17 +11,18 @@ _TAG_STRIDE = 40503
 
 @compiled
 def word_features(
-    characters: Array, types: Array, starts: Array, ends: Array, earlier: Array
+    characters: Array, types: Array, spans: Array, limits: Array, earlier: Array
 ) -> Array:
-    """(words, N_TAG_FEATURES). `earlier` is (words, 3): another tagger's view of each and its neighbours.
+    """(words, N_TAG_FEATURES). `spans` and `limits` are (words, 2): offsets of each and of its text.
 
+    `earlier` is (words, 3): another tagger's view of each word and its neighbours.
     Each n-gram counts once for all words, and once for this word alone.
     """
-    features = np.empty((len(starts), N_TAG_FEATURES), np.int32)
+    features = np.empty((len(spans), N_TAG_FEATURES), np.int32)
     codes = np.empty(2 * WINDOW, np.int64)
     shapes = np.empty(2 * WINDOW, np.int64)
-    for number in range(len(starts)):
-        start, end = starts[number], ends[number]
+    for number in range(len(spans)):
+        start, end = spans[number, 0], spans[number, 1]
         word = shape = np.int64(0)
         for position in range(start, end):
             word = word * 1000003 + characters[position]
@@ -29,7 +30,7 @@ def word_features(
                 shape = shape << 4 | (1 + types[min(characters[position], 0xFFFF)])
         for place in range(2 * WINDOW):
             position = start - WINDOW + place if place < WINDOW else end + place - WINDOW
-            is_inside = 0 <= position < len(characters)
+            is_inside = limits[number, 0] <= position < limits[number, 1]
             codes[place] = characters[position] + 1 if is_inside else 0
             shapes[place] = types[min(characters[position], 0xFFFF)] + 1 if is_inside else 0
         column = 0
