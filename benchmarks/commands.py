@@ -21,6 +21,7 @@ from pathlib import Path
 from spacy_headfinal.files import read_lines
 
 MEGABYTE = 1_000_000
+NOT_UNIDIC = re.compile("\t(外国語|絵文字・記号等)\t")  # tags of ten words in GSD
 HEADFINAL = "-m spacy_headfinal "
 TRAIN = (
     f"-m spacy train {shlex.quote(str(Path(__file__).resolve().parents[1] / 'configs/default.cfg'))}"
@@ -36,6 +37,8 @@ ROWS = {
     "parse with rules": ("1 MB, 20 rules", "parse text.txt -o out.conllu --rules my.rules"),
     "adapt to words": ("10,000 words", "adapt --words words.txt -o with-words"),
     "parse with words": ("1 MB", "parse text.txt -o out.conllu --model with-words"),
+    "adapt to tags": ("500 sentences", "adapt --tagged tags.conllu -o with-tags"),
+    "parse with tags": ("1 MB", "parse text.txt -o out.conllu --model with-tags"),
     "adapt to trees": ("500 trees", "adapt --trees trees.conllu -o with-trees"),
     "explain": ("50 kB", "explain -"),
     "suggest": ("1 MB", "suggest text.txt -o suggested"),
@@ -77,6 +80,8 @@ def prepare(folder, lines, trees, scale):
     write_text(folder / "text.txt", lines, scale * MEGABYTE)
     write_text(folder / "short.txt", lines, scale * MEGABYTE // 20)
     (folder / "trees.conllu").write_text("".join(trees[: scale * 500]), "utf-8")
+    tagged = [tree for tree in trees if not NOT_UNIDIC.search(tree)]
+    (folder / "tags.conllu").write_text("".join(tagged[: scale * 500]), "utf-8")
     (folder / "usual.conllu").write_text("".join(trees[-500:]), "utf-8")
     for name in ("trees", "usual"):
         measure(f"{HEADFINAL}convert {name}.conllu -o {name}.spacy", folder)

@@ -71,6 +71,16 @@ CASES = {
     "components alone, sentences": (sentences, on_tokenised),
     "tokenizer alone, sentences": (sentences, tokenizer_only),
 }
+# What users do with our pipeline alone, each from a list of sentences.
+USES = {
+    "pipe": lambda nlp, texts: nlp.pipe(texts),
+    "n_process=2": lambda nlp, texts: nlp.pipe(texts, n_process=2),
+    "with doc._.bunsetsu": lambda nlp, texts: (doc._.bunsetsu for doc in nlp.pipe(texts)),
+    "with each head_bunsetsu": lambda nlp, texts: (
+        span._.head_bunsetsu for doc in nlp.pipe(texts) for span in doc._.bunsetsu
+    ),
+    "with arcs(doc)": lambda nlp, texts: map(spacy_headfinal.arcs, nlp.pipe(texts)),
+}
 
 
 def take(lines, characters):
@@ -121,6 +131,16 @@ def time_command(lines, peers, arguments):
             show(f"parse 10 MB to {name}", [runs, *theirs])
 
 
+def time_uses(lines, nlp, arguments):
+    """On the clock, as one of them starts processes."""
+    print("\ncharacters a second, sentences")
+    for name, use in USES.items():
+        texts = sentences(take(lines, 2 * arguments.characters))
+        start = time.perf_counter()
+        deque(use(nlp, texts), 0)
+        show(name, [[(time.perf_counter() - start, sum(map(len, texts)))]])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("text")
@@ -152,6 +172,7 @@ def main():
                 runs.append(timed(nlp, interface, texts, share))
         show(case, results)
     time_command(lines, contenders[1:], arguments)
+    time_uses(lines, pipelines["ours"], arguments)
 
     texts = take(lines, arguments.characters)
     with timing_steps() as seconds:

@@ -160,9 +160,10 @@ _NUMBER = r"(?<![0-9.])(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]++
 EMOJI = regex.compile(f"{_EMOJI}|{_EMOTICON}")
 ADDRESS = regex.compile(_ADDRESS)
 BLANK = regex.compile(rf"(?:[\s\x1c-\x1f]|{INVISIBLE})+")
-# Brackets are the commonest, so they come first; but an emoticon may start with (.
+# These are the commonest, so they are spared the pattern. An emoticon may start with (.
+_LONE_BRACKETS = ")「」『』"
 _WHOLE = regex.compile(
-    rf"[)「」『』]|[\s\x1c-\x1f]+|{INVISIBLE}+|{_EMOTICON}|\(|{_ADDRESS}|{_EMOJI}|{_NUMBER}"
+    rf"[\s\x1c-\x1f]+|{INVISIBLE}+|{_EMOTICON}|\(|{_ADDRESS}|{_EMOJI}|{_NUMBER}"
     r"|(?P<marks>[\p{M}\u200d]+)"
 )
 # Nothing above starts with these, which are most of any text, or with digits that run into them.
@@ -183,7 +184,12 @@ def fixed_cuts(folded: Texts) -> Array:
         end = 0
         for unusual in _UNUSUAL.finditer(text):
             start = unusual.start()
-            if start < end or not (match := _WHOLE.match(text, start)):
+            if start < end:
+                continue
+            if text[start] in _LONE_BRACKETS:
+                cut_at[base + start] = cut_at[base + start + 1] = YES
+                continue
+            if not (match := _WHOLE.match(text, start)):
                 continue
             end = match.end()
             if match.lastgroup:
