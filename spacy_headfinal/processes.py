@@ -1,17 +1,23 @@
-"""Spreads a stream of work over processes."""
+"""Spreads a stream of work over processes.
+
+Each has a pipe of its own, which ends when either side dies. The standard library's pools share
+one, and wait for ever if a worker is killed while it sends a large result.
+"""
 
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import closing, suppress
 from itertools import chain
+from multiprocessing import Pipe, Process, connection
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# Empty until a worker has answered, and then its result and its error.
+Outcome = list[Any]
 
 _ITEMS_AHEAD = 3  # for each process
-_work: Any = None
 
 
 def map_in_processes(
@@ -21,25 +27,69 @@ def map_in_processes(
 
     `work` goes to each process only once, so it may be large and keep state.
     """
-    pending: deque[Future[Result]] = deque()
-    pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(work,))
-    try:
+    pending: deque[Outcome] = deque()
+    with closing(_Workers(work, jobs)) as workers:
         for item in chain(items, [None]):
             if item is not None:
-                pending.append(pool.submit(_run, item))
-            while len(pending) > (0 if item is None else _ITEMS_AHEAD * jobs):
-                yield pending.popleft().result()
-    except BrokenExecutor:
-        raise OSError("a worker process died, perhaps for lack of memory") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+                pending.append(workers.submit(item))
+            while pending and (item is None or pending[0] or len(pending) > _ITEMS_AHEAD * jobs):
+                while not pending[0]:
+                    workers.collect()
+                if pending[0][1]:
+                    raise pending[0][1]
+                yield pending.popleft()[0]
 
 
-def _start(work: Callable[..., Any]) -> None:
-    global _work
-    _work = work
+class _Workers:
+    """They start as they are needed, and have one item at a time."""
+
+    def __init__(self, work: Callable[..., Any], jobs: int) -> None:
+        self._work, self._jobs = work, jobs
+        self._processes: dict[Any, Process] = {}  # by our end of its pipe
+        self._busy: dict[Any, Outcome] = {}
+
+    def submit(self, item: Any) -> Outcome:
+        if len(self._busy) == self._jobs:
+            self.collect()
+        pipe = next(iter(self._processes.keys() - self._busy.keys()), None) or self._start()
+        with suppress(OSError):  # `collect` reports a dead worker
+            pipe.send(item)
+        return self._busy.setdefault(pipe, [])
+
+    def collect(self) -> None:
+        """Wait for at least one answer."""
+        ready: list[Any] = connection.wait(self._busy)
+        for pipe in ready:
+            try:
+                self._busy.pop(pipe).extend(pipe.recv())
+            except (EOFError, OSError):
+                raise OSError("a worker process died, perhaps for lack of memory") from None
+
+    def close(self) -> None:
+        for pipe, process in self._processes.items():
+            process.kill()
+            process.join()
+            pipe.close()
+
+    def _start(self) -> Any:
+        ours, theirs = Pipe()
+        with theirs:
+            process = Process(target=_serve, args=(self._work, theirs, ours), daemon=True)
+            process.start()
+        self._processes[ours] = process
+        return ours
+
+
+def _serve(work: Callable[..., Any], pipe: Any, other_end: Any) -> None:
+    other_end.close()  # a fork inherits it
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(_attempt(work, pipe.recv()))
 
 
-def _run(item: Any) -> Any:
-    return _work(item)
+def _attempt(work: Callable[..., Any], item: Any) -> tuple[Any, Exception | None]:
+    try:
+        return work(item), None
+    except Exception as error:
+        return None, error

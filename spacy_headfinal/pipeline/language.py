@@ -69,7 +69,7 @@ class BatchingJapanese(Japanese):
         # spaCy must see an unknown option, to refuse it.
         is_enough = first and first.is_alone and options.keys() <= _OPTIONS
         if jobs != 1:
-            if first and is_enough and first.parser.model.ops.device_type == "cpu":
+            if first and is_enough and jobs > 1 and first.parser.model.ops.device_type == "cpu":
                 texts = yield from self._in_processes(texts, size, first.parser, jobs, as_tuples)
                 if not texts:
                     return
