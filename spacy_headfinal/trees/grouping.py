@@ -110,7 +110,9 @@ def _fill_groups(
 
 def key_words(bounds: Array, head_words: Array, endings: Array) -> Array:
     """Each bunsetsu's head word, ending and last word."""
-    return np.array((head_words, endings, bounds[1:] - 1), np.int32).T.copy()
+    keys = np.empty((len(endings), 3), np.int32)
+    keys[:, 0], keys[:, 1], keys[:, 2] = head_words, endings, bounds[1:] - 1
+    return keys
 
 
 def choose_roles(
