@@ -1,7 +1,7 @@
 """What the parser knows about a Japanese word type: its kinds and its features."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import add, itemgetter
 
@@ -10,6 +10,7 @@ from . import characters, tags
 
 # The text, lemma, norm, tag and conjugation form (such as 連用形-一般). Named tuples are slow to make.
 Word = tuple[str, str, str, str, str]
+_N_FIELDS = 5
 
 # Features from this one on do not name the word, and training never drops them.
 N_LEXICAL_FEATURES = 3
@@ -119,9 +120,19 @@ def _kind_without_form(tag: str) -> int:
     return kind_of_tag(tag) | (kinds.UNTAGGED if tags.inflects(tag) else 0)
 
 
-def features(word_kinds: Sequence[int], words: Sequence[Word]) -> tuple[Iterable[str], ...]:
+def describe_all(words: Iterable[Word]) -> tuple[list[int], list[list[str]]]:
+    """`describe` in columns. No tuple is kept, as many would set off the garbage collector."""
+    word_kinds: list[int] = []
+    fields: list[str] = []
+    for kind, word in map(describe, words):
+        word_kinds.append(kind)
+        fields += word
+    return word_kinds, [fields[place::_N_FIELDS] for place in range(_N_FIELDS)]
+
+
+def features(word_kinds: list[int], columns: list[list[str]]) -> tuple[Iterable[str], ...]:
     """For each of FEATURE_LETTERS, the rest of each word's name for it, worked out on demand."""
-    texts, _, norms, word_tags, forms = zip(*words)
+    texts, _, norms, word_tags, forms = columns
     closed = kinds.FUNCTION | kinds.PUNCTUATION
     types = characters.type_digits()
     return (

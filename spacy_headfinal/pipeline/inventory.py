@@ -47,7 +47,7 @@ def collect_features(docs: Sequence[Doc], min_count: int, *, further: bool) -> l
     words = read_words(np.array(list(types), np.uint64), [docs[0].vocab.strings] * len(types))
     columns: list[Counter[str]] = [Counter() for _ in japanese.FEATURE_LETTERS]
     used = columns if further else columns[: japanese.N_FEATURES]
-    features = japanese.features(*zip(*map(japanese.describe, words))) if types else ()
+    features = japanese.features(*japanese.describe_all(words))
     for column, letter, names in zip(used, japanese.FEATURE_LETTERS, features):
         for name, count in zip(names, types.values()):
             column[letter + name] += count

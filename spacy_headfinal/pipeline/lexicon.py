@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat, starmap
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -134,14 +134,15 @@ class Lexicon:
 
     def _rows(self, words: Iterable[japanese.Word]) -> tuple[Array, Array]:
         """A column at a time, which leaves the loops to C."""
-        kinds, seen = zip(*map(japanese.describe, words))
+        kinds, columns = japanese.describe_all(words)
         values = [*kinds, *kinds]  # the second are a place for the vectors
-        for rows, names in zip(self._feature_rows.values(), japanese.features(kinds, seen)):
-            values += map(rows.get, names, repeat(0)) if rows else repeat(0, len(seen))
+        for rows, names in zip(self._feature_rows.values(), japanese.features(kinds, columns)):
+            values += map(rows.get, names, repeat(0)) if rows else repeat(0, len(kinds))
         table = np.fromiter(values, np.int32, len(values)).reshape(_N_COLUMNS, -1)
-        table[_VECTOR] = self._vectors.find([get_string_id(word[2]) for word in seen])
-        bits = b"".join(starmap(self.matcher.match_word, seen))
-        return table.T, np.frombuffer(bits, np.uint8).reshape(len(seen), -1)
+        _, _, norms, _, _ = columns
+        table[_VECTOR] = self._vectors.find(list(map(get_string_id, norms)))
+        bits = b"".join(map(self.matcher.match_word, *columns))
+        return table.T, np.frombuffer(bits, np.uint8).reshape(len(kinds), -1)
 
 
 @in_place

@@ -117,7 +117,8 @@ def intern_entry(entry: Entry, vocab: Vocab) -> tuple[int, int, int, int]:
     """The values of TAGGED_ATTRS."""
     add = vocab.strings.add
     morph = vocab.morphology.add(morph_string(entry.inflection, entry.reading))
-    return add(entry.tag), add(entry.lemma), add(entry.norm), morph
+    lemma = add(entry.lemma)
+    return add(entry.tag), lemma, lemma if entry.norm == entry.lemma else add(entry.norm), morph
 
 
 def morph_string(inflection: str, reading: str) -> str:

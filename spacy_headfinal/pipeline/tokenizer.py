@@ -74,7 +74,12 @@ class HeadFinalTokenizer:
             morphs = np.empty(len(new), object)
             for place, (text, entry) in enumerate(tokens.describe(new)):
                 tag, lemma, norm, morph = intern_entry(entry, vocab)
-                hashes += vocab.strings.add(text), tag, lemma, norm
+                hashes += (
+                    lemma if text == entry.lemma else vocab.strings.add(text),
+                    tag,
+                    lemma,
+                    norm,
+                )
                 morphs[place] = MorphAnalysis.from_id(vocab, morph)
             table = np.array(hashes, np.uint64).reshape(len(new), -1)
             return table[:, 0], table[:, 1:], morphs
