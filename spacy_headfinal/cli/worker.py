@@ -139,7 +139,7 @@ class Worker:
         from ..pipeline.notes import read_overruled
 
         self._renew_zone(sum(len(text.text) for text in chunk))
-        docs = list(self.nlp.pipe(self._make_docs(chunk)))
+        docs = list(self.nlp.pipe(self._inputs(chunk)))
         if not docs[0].has_annotation("DEP"):
             raise ValueError(f"the pipeline {self.arguments.model} has no parser")
         overruled = [
@@ -158,7 +158,7 @@ class Worker:
             self._room_in_zone = _CHARACTERS_IN_ZONE
         self._room_in_zone -= characters
 
-    def _make_docs(self, chunk: list[Text]) -> "Iterator[Doc]":
+    def _inputs(self, chunk: list[Text]) -> "Iterator[Doc | str]":
         from spacy.tokens import Doc
 
         from ..pipeline.given import make_one_sentence
@@ -169,4 +169,4 @@ class Worker:
             elif self.arguments.one_sentence_per_line:
                 yield make_one_sentence(self.nlp.make_doc(text.text))
             else:
-                yield self.nlp.make_doc(text.text)
+                yield text.text  # which `pipe` tokenizes in batches

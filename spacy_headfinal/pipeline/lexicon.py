@@ -60,7 +60,7 @@ class Lexicon:
         self.matcher = matcher
         self._feature_rows: dict[str, dict[str, int]] = {c: {} for c in japanese.FEATURE_LETTERS}
         for row, name in enumerate(features, 1):
-            self._feature_rows[name[0]][name[1:]] = row
+            self._feature_rows.setdefault(name[:1], {})[name[1:]] = row
         self._vectors = vectors
         self.tagger = Tagger()
         self._lock = threading.Lock()
