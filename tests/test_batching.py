@@ -35,11 +35,6 @@ def content(doc):
     return doc.to_array(ATTRS).tolist(), doc.user_data
 
 
-def like(doc):
-    """Where NumPy multiplies, the last digits of a probability depend on the batch."""
-    return doc.to_array(ATTRS).tolist(), pytest.approx(doc.user_data, abs=1e-4)
-
-
 @pytest.fixture(scope="module")
 def steered():
     nlp = spacy_headfinal.load(probabilities=True)
@@ -50,7 +45,7 @@ def steered():
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=5).map("".join), max_size=5))
 def test_the_docs_are_the_same(nlp, steered, texts):
     for pipeline in (nlp, steered):
-        wanted = [like(Language.__call__(pipeline, text)) for text in texts]
+        wanted = [content(Language.__call__(pipeline, text)) for text in texts]
         assert list(map(content, pipeline.pipe(texts))) == wanted
         assert [content(pipeline(text)) for text in texts] == wanted
 
@@ -107,7 +102,7 @@ def test_a_saved_pipeline_batches_too(nlp, tmp_path):
 @pytest.mark.parametrize("place", [0, 3, 7, None])
 def test_processes_give_the_same_docs_whatever_comes_among_the_texts(steered, place):
     items = [("".join(PIECES[number:]), number) for number in range(len(PIECES) + 1)]
-    wanted = [(like(steered(text)), number) for text, number in items]
+    wanted = [(content(steered(text)), number) for text, number in items]
     if place is not None:
         items[place] = steered.make_doc(items[place][0]), place
     pairs = steered.pipe(iter(items), as_tuples=True, n_process=2, batch_size=2)
