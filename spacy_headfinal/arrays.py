@@ -1,6 +1,7 @@
 """What all array code shares: the compiler decorators, the three-way flags and offsets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
+from itertools import accumulate
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -61,3 +62,8 @@ def offsets(lengths: Sequence[int] | Array) -> Array:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.add.accumulate(lengths, dtype=np.int64, out=bounds[1:])
     return bounds
+
+
+def bounds_of(items: Sequence[Sized], start: int = 0) -> Array:
+    """Where each of the items starts if they are laid end to end, then where the last one ends."""
+    return np.fromiter(accumulate(map(len, items), initial=start), np.int64, len(items) + 1)

@@ -1,23 +1,17 @@
 """Texts laid end to end, so that one compiled call can go over many."""
 
-from collections.abc import Sequence, Sized
-from itertools import accumulate
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, in_place, inner
+from .arrays import Array, bounds_of, in_place, inner
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
 def code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32"), np.uint32, offset=4)  # after the byte order mark
-
-
-def bounds_of(items: Sequence[Sized], start: int = 0) -> Array:
-    """Where each of the items starts if they are laid end to end, then where the last one ends."""
-    return np.fromiter(accumulate(map(len, items), initial=start), np.int64, len(items) + 1)
 
 
 class Texts(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import NO, UNDECIDED, YES, Array, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, bounds_of
 from ..files import InputError, read_lines
 from ..pipeline.word_lists import split_escaped
 from ..words.segmenter import known_words
@@ -32,7 +32,7 @@ class Annotated(NamedTuple):
             word + " " * space
             for word, space in zip(sentence.words, [*sentence.spaces[:-1], False])
         ]
-        starts = offsets([len(piece) for piece in pieces]).tolist()
+        starts = bounds_of(pieces).tolist()
         spans = [(start, start + len(word)) for start, word in zip(starts, sentence.words)]
         cuts = np.full(starts[-1] + 1, NO, np.int8)
         cuts[np.ravel(spans)] = YES

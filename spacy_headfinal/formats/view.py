@@ -16,7 +16,7 @@ from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.strings import StringStore
 from spacy.tokens import Doc
 
-from ..arrays import YES, Array, offsets
+from ..arrays import YES, Array, bounds_of, offsets
 from ..cache import TypeCache
 from ..kinds import WHITESPACE
 from ..pipeline.bunsetsu import FUNCTION_RELATIONS, gold_rows, kinds_of_tags, rows_of_tree
@@ -111,14 +111,14 @@ class View:
         With `marked`, each is one treebank sentence, whose tree may be partial and whose bunsetsu
         marks beat the tree.
         """
-        strings, doc_bounds = docs[0].vocab.strings, offsets([len(doc) for doc in docs])
+        strings, doc_bounds = docs[0].vocab.strings, bounds_of(docs)
         attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
         tags, _, _, deps, pos = attrs[:, 2:7].T
         heads, _, _, is_space, given_starts, starts, lengths = attrs[:, 4:].view(np.int64).T
         heads = heads + np.arange(len(attrs))
         if marked:
             tables = [gold_rows(doc) for doc in docs]
-            bases = offsets([len(table) for table in tables])
+            bases = bounds_of(tables)
             rows = np.concatenate([t + [w, w, w, b] for t, w, b in zip(tables, doc_bounds, bases)])
         else:
             rows = rows_of_tree(heads, deps, pos, is_space, kinds_of_tags(tags, strings))

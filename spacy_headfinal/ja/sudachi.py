@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.strings import get_string_id
 
-from ..arrays import Array
+from ..arrays import Array, bounds_of
 from ..cache import TypeCache
 from ..names import levels
-from ..texts import Texts, bounds_of, span_keys
+from ..texts import Texts, span_keys
 from . import characters, tags
 
 # Sudachi takes 65,535 bytes after its own normalisation, which turns a character into 33 at most.

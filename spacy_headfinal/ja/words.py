@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from operator import add, itemgetter
+from operator import itemgetter
 
 from .. import kinds
 from . import characters, tags
@@ -140,7 +140,7 @@ def features(word_kinds: list[int], columns: list[list[str]]) -> tuple[Iterable[
         map(itemgetter(0), texts),
         map(itemgetter(-1), texts),
         word_tags,
-        map(_class_and_form, word_tags, forms),
+        (tag[:2] + form for tag, form in zip(word_tags, forms)),
         (
             text + tag if kind & closed or "非自立" in tag else ""
             for kind, text, tag in zip(word_kinds, texts, word_tags)
@@ -150,10 +150,5 @@ def features(word_kinds: list[int], columns: list[list[str]]) -> tuple[Iterable[
             for text in texts
         ),
         texts,
-        map(add, word_tags, (form[:3] for form in forms)),
+        (tag + form[:3] for tag, form in zip(word_tags, forms)),
     )
-
-
-@lru_cache(4096)
-def _class_and_form(tag: str, form: str) -> str:
-    return tag[:2] + form

@@ -9,7 +9,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..arrays import NO, UNDECIDED, YES, Array, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, bounds_of, offsets
 from ..ja.characters import IS_SPACE
 from ..texts import code_points
 from ..trees.from_words import BOUND_RELATIONS, GLUED_RELATIONS, UNSPECIFIED_RELATION
@@ -101,7 +101,7 @@ def read_gold(doc: Doc, base: int = 0) -> GoldWords:
 def visible_spans(docs: Sequence[Doc]) -> tuple[Array, Array, list[int]]:
     """Where each word starts and ends, and each Doc's size, in characters other than whitespace."""
     texts = [doc.text for doc in docs]
-    text_bounds = offsets([len(text) for text in texts])
+    text_bounds = bounds_of(texts)
     before = offsets(~IS_SPACE.take(code_points("".join(texts)), mode="clip"))
     attrs = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in docs]).view(np.int64)
     starts = attrs[:, 0] + text_bounds[:-1].repeat([len(doc) for doc in docs])
@@ -111,7 +111,7 @@ def visible_spans(docs: Sequence[Doc]) -> tuple[Array, Array, list[int]]:
 def align_gold(examples: Sequence[Example], window: Window, *, has_labels: bool) -> Targets:
     """A model that `has_labels` takes nothing but arcs from a treebank of bare arcs."""
     references = [example.reference for example in examples]
-    bases = offsets([len(doc) for doc in references])
+    bases = bounds_of(references)
     gold = GoldWords(*map(np.concatenate, zip(*map(read_gold, references, bases.tolist()))))
     _, gold_ends, gold_sizes = visible_spans(references)
     starts, ends, sizes = visible_spans(window.batch.docs)

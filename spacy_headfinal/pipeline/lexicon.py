@@ -10,7 +10,7 @@ from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import NO, UNDECIDED, YES, Array, in_place, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, bounds_of, in_place
 from ..cache import TypeCache
 from ..grammar.matcher import Matcher
 from ..ja import words as japanese
@@ -70,7 +70,7 @@ class Lexicon:
         self._types.numbers(np.arange(len(marks), dtype=np.uint64), lambda _: self._rows(marks))
 
     def read(self, docs: Sequence[Doc]) -> Words:
-        doc_bounds = offsets([len(doc) for doc in docs])
+        doc_bounds = bounds_of(docs)
         attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
         tagged: dict[int, Array] = {}
 

@@ -15,10 +15,9 @@ from spacy.scorer import Scorer
 from spacy.tokens import Doc, Token
 from spacy.training import Example
 
-from ..arrays import Array, offsets
+from ..arrays import Array, bounds_of, offsets
 from ..ja import characters
 from ..ja.sudachi import entry_with_tag
-from ..texts import bounds_of
 from ..words.features import HASH_BITS
 from ..words.ranker import Ranker, best_options
 from .batch import in_batches
@@ -141,8 +140,9 @@ class PointwiseTagger(LinearPipe):
     def _tags_to_correct(self, doc: Doc) -> Array:
         if not self.over_sudachi:
             return self.earlier_tags(doc)
-        if 0 in doc.to_array(TAG).tolist():
-            fill_missing(doc, self._sudachi.tag_words(doc))
+        if 0 not in (tags := doc.to_array(TAG)).tolist():
+            return tags
+        fill_missing(doc, self._sudachi.tag_words(doc))
         return doc.to_array(TAG)
 
     def _set_tag(self, token: Token, tag: str) -> None:

@@ -11,9 +11,9 @@ import numpy as np
 from spacy.attrs import ORTH
 from spacy.tokens import Doc
 
-from ..arrays import Array, offsets
+from ..arrays import Array, bounds_of, offsets
 from ..ja import characters
-from ..texts import Texts, bounds_of
+from ..texts import Texts
 from ..words.tag_features import with_tags, word_features
 
 

@@ -8,7 +8,7 @@ from spacy.attrs import LEMMA, MORPH, NORM, TAG
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..arrays import YES, Array, offsets
+from ..arrays import YES, Array, bounds_of
 from ..ja.characters import character_types, fold_word, looseness
 from ..ja.sudachi import Analyser, Entry, unpack_entry
 from ..texts import Texts, span_keys
@@ -83,7 +83,7 @@ class Tagger:
             if token.whitespace_ and not doc.has_unknown_spaces:
                 pieces.append(" ")
                 is_word.append(False)
-        bounds = offsets([len(piece) for piece in pieces])
+        bounds = bounds_of(pieces)
         cuts = np.zeros(bounds[-1] + 1, np.int8)
         cuts[bounds] = YES
         tagged = self.tag(Texts.join(["".join(pieces)]), cuts)

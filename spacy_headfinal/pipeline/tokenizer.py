@@ -14,7 +14,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from .. import ja, stored
-from ..arrays import NO, UNDECIDED, YES, Array, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, bounds_of
 from ..cache import TypeCache
 from ..files import write_bytes
 from ..ja import characters
@@ -180,7 +180,7 @@ class HeadFinalTokenizer:
 
 def _cuts_of(doc: Doc) -> tuple[str, Array]:
     pieces = [p for t in doc for p in (t.text, "" if doc.has_unknown_spaces else t.whitespace_)]
-    bounds = offsets([len(piece) for piece in pieces])
+    bounds = bounds_of(pieces)
     cuts = np.full(bounds[-1] + 1, NO, np.int8)
     cuts[bounds] = YES
     return "".join(pieces), cuts
