@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -55,6 +55,13 @@ def inner(function: Function) -> Function:
     return cast(
         Function, register_jitable(**_OPTIONS, no_rewrites=True, forceinline=True)(function)
     )
+
+
+def filled(size: int, value: float, dtype: DTypeLike = np.int64) -> Array:
+    """As `np.full`, which takes three times as long on a small array."""
+    array = np.empty(size, dtype)
+    array.fill(value)
+    return array
 
 
 def offsets(lengths: Sequence[int] | Array) -> Array:

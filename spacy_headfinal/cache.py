@@ -39,7 +39,7 @@ class TypeCache:
         with self._lock:
             self.trim()
             numbers = self.numbers(keys, describe)
-            return [column.take(numbers, axis=0) for column in self.columns]
+            return [column.take(numbers, 0) for column in self.columns]
 
     def numbers(self, keys: Array, describe: Describe) -> Array:
         """The row of each key, which holds until `trim`."""

@@ -1,6 +1,7 @@
 """Texts laid end to end, so that one compiled call can go over many."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,11 @@ class Texts(NamedTuple):
     def join(cls, parts: Sequence[str]) -> "Texts":
         whole = "".join(parts)
         return cls(parts, whole, code_points(whole), bounds_of(parts))
+
+    def respelled(self, whole: str) -> "Texts":
+        """With the same bounds."""
+        parts = [whole[start:end] for start, end in pairwise(self.bounds.tolist())]
+        return Texts(parts, whole, code_points(whole), self.bounds)
 
 
 @inner

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from thinc.api import NumpyOps
 
-from spacy_headfinal.models import kernels
-from spacy_headfinal.models.products import affine, aligned
+from spacy_headfinal.arrays import offsets
+from spacy_headfinal.models import kernels, products
+from spacy_headfinal.models.products import affine, aligned, convolution
 
 
 class Foreign(np.ndarray):
@@ -32,8 +33,9 @@ def test_both_branches_agree(lengths, width):
             kernels.normalise(scaled) / 1000,
             scaled,
             kernels.sum_rows(ops, given, rows),
-            kernels.neighbours(ops, given, lengths),
-            kernels.summarise(ops, given, rows[: len(lengths)], lengths),
+            kernels.sum_rows(ops, given, rows, given.copy()),
+            kernels.from_bytes((40 * given).clip(-127, 127).astype(np.int8)),
+            kernels.summarise(ops, given, rows[: len(lengths)], offsets(lengths)),
             kernels.with_relatives(ops, given, first, 0.5),
         )
 
@@ -53,6 +55,22 @@ def test_a_product_of_any_shape_is_numpy_s(rows, depth, width, relu):
         np.testing.assert_allclose(affine(X.view(kind), W, bias, relu=relu), wanted, atol=1e-4)
 
 
+@pytest.mark.skipif(not products._MOST_WEIGHTS, reason="the kernel needs AVX2")
+@given(st.lists(st.integers(1, 15), min_size=1, max_size=12), st.integers(1, 140))
+def test_a_convolution_is_thinc_s_and_stops_at_the_bounds(lengths, width):
+    random = np.random.default_rng(0)
+    X, W, bias = (
+        random.normal(size=shape).astype(np.float32)
+        for shape in ((sum(lengths), width), (3 * width, width), width)
+    )
+    windows = NumpyOps().seq2col(X, 1, lengths=np.array(lengths, np.int32))
+    found = convolution(X, W, bias, offsets(lengths))
+    if width < products._COLUMNS:
+        assert found is None
+    else:
+        np.testing.assert_allclose(found, X + (windows @ W + bias).clip(0), atol=2e-4)
+
+
 @given(st.integers(1, 9), st.integers(1, 70))
 def test_an_aligned_copy_starts_on_a_cache_line_and_can_be_trained(rows, width):
     weights = np.random.default_rng(0).random((width, rows), np.float32).T
@@ -65,5 +83,9 @@ def test_weights_that_do_not_fit_are_refused():
     X = np.ones((2, 3), np.float32)
     with pytest.raises(ValueError):
         affine(X, X, X[0], relu=False)
+    square = np.ones((64, 64), np.float32)
+    assert convolution(square, square, square[0], offsets([64])) is None
+    with pytest.raises(IndexError):
+        kernels.sum_rows(NumpyOps(), X, np.array([[0]], np.int32), np.ones((1, 2), np.float32))
     with pytest.raises(IndexError):
         kernels.sum_rows(NumpyOps(), X, np.array([[2]], np.int32))

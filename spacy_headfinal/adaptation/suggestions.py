@@ -13,11 +13,11 @@ from spacy.util import minibatch
 from ..arrays import NO, YES, Array
 from ..formats.docbin import split_sentences
 from ..formats.treebank import Sentence
-from ..ja.characters import encodable
+from ..ja.characters import join_encodable
 from ..pipeline.bunsetsu import tree_rows
 from ..pipeline.notes import read_probabilities
 from ..pipeline.settings import configure
-from ..texts import Texts, span_keys
+from ..texts import span_keys
 from .adapt import find_tokenizer
 
 # A gap's contexts, as characters before and after it. An answer teaches all gaps that share one.
@@ -34,7 +34,7 @@ def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:
 
     By their own doubt alone, rare oddities would come first, and teach no more than random gaps.
     """
-    tokenizer, joined = find_tokenizer(nlp), Texts.join(list(map(encodable, texts)))
+    tokenizer, joined = find_tokenizer(nlp), join_encodable(texts)
     parts = [tokenizer.margins(some)[:-1] for some in minibatch(texts, _TEXTS_AT_ONCE)]
     margins = abs(np.concatenate([*parts, [np.inf]], dtype=np.float32))
     gaps = (margins < _SURE_MARGIN).nonzero()[0]

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from ..arrays import Array, in_place
+from ..arrays import Array, filled, in_place
 from ..kinds import PUNCTUATION
 from ..names import levels
 from ..trees.grouping import Groups
@@ -97,8 +97,7 @@ class Matcher:
 
     def first_rules(self, among: Array, passed: Array, groups: Groups) -> Array:
         """For each arc, the first of the rules numbered `among` that matches it, or UNMATCHED."""
-        matches = np.empty(groups.arc_bounds[-1], np.int64)
-        matches.fill(UNMATCHED)
+        matches = filled(groups.arc_bounds[-1], UNMATCHED)
         counts = np.empty(self._table.shape[1], np.int64)
         _first_rules(matches, counts, self._table, among, passed, groups.arc_bounds)
         return matches

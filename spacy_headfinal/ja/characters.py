@@ -3,6 +3,7 @@
 import re
 import sys
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -38,8 +39,21 @@ def encodable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
+def join_encodable(texts: Iterable[str]) -> Texts:
+    parts = list(texts)
+    try:
+        return Texts.join(parts)
+    except UnicodeEncodeError:
+        return Texts.join(list(map(encodable, parts)))
+
+
 def _plain(text: str) -> str:
+    """The text itself if that is plain, and else one as long."""
     return _VARIANTS.sub(lambda match: match[0].translate(_PLAIN), text)
+
+
+def _keeps_offsets(text: str, plain: str) -> bool:
+    return "\r\n" not in text and unicodedata.is_normalized("NFC", plain)
 
 
 def fold_word(word: str) -> str:
@@ -60,7 +74,7 @@ def fold(text: str, *, unwrap: bool = False) -> tuple[str, Array | None]:
     they are the same.
     """
     plain = _plain(text)
-    if "\r\n" not in text and not unwrap and unicodedata.is_normalized("NFC", plain):
+    if not unwrap and _keeps_offsets(text, plain):
         return plain, None
     pieces, origins, done = [], [], 0
     for match in (_WRAPPED_CLUSTER if unwrap else _CLUSTER).finditer(plain):
@@ -79,9 +93,10 @@ def fold(text: str, *, unwrap: bool = False) -> tuple[str, Array | None]:
 
 def fold_texts(texts: Texts, *, unwrap: bool = False) -> tuple[Texts, Array | None]:
     """`fold` for each text, with the offsets counted over all of them."""
+    if not unwrap and _keeps_offsets(texts.whole, plain := _plain(texts.whole)):
+        return texts if plain == texts.whole else texts.respelled(plain), None
     results = [fold(text, unwrap=unwrap) for text in texts.parts]
-    parts = [text for text, _ in results]
-    folded = texts if parts == texts.parts else Texts.join(parts)
+    folded = Texts.join([text for text, _ in results])
     if all(origins is None for _, origins in results):
         return folded, None
     moved = [

@@ -174,8 +174,8 @@ class Analyser:
 
     def _number_morphemes(self, found: list[Any], texts: Texts, start: int) -> tuple[Array, int]:
         """For the morphemes from the offset `start` on. Also gives the offset after them."""
-        ids = array("Q", list(map(self._word_id, found)))
-        if self.unidic_units:
+        ids = array("Q", as_found := list(map(self._word_id, found)))
+        if self.unidic_units and max(as_found, default=0) > self._last_id:
             self._split_added_words(found, ids)
         bounds = bounds_of(found, start)
         starts, ends = bounds[:-1], bounds[1:]

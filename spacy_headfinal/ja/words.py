@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from operator import itemgetter
 
+import numpy as np
+
 from .. import kinds
 from . import characters, tags
 
@@ -16,7 +18,7 @@ _N_FIELDS = 5
 N_LEXICAL_FEATURES = 3
 N_FEATURES = 7
 # The first character, the last one and the tag, which the parts of a coordination tend to share.
-CONJUNCT_FEATURES = slice(1, 4)
+CONJUNCT_FEATURES = np.arange(1, 4)
 # A feature's name starts with the letter of its column. The last two, the surface and the tag with
 # its form, serve only the published model.
 FEATURE_LETTERS = "nfltcwsxy"

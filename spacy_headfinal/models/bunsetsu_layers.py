@@ -6,7 +6,7 @@ from thinc.api import Model
 
 from . import kernels
 from .inputs import ArcInput, WordInput
-from .layers import Backprop, Context, Dense, Embeddings, Tensor, add_rows
+from .layers import Backprop, Context, Dense, Embeddings, Tensor, add_rows, convolve, dense, embed
 
 _SIBLING_SHARE = 0.5  # keeps their sum near the size of one vector
 
@@ -28,17 +28,15 @@ def _encode_bunsetsu(
 ) -> tuple[Tensor, Backprop]:
     (words, arcs), (mix, context, convention) = inputs, model.layers
     ops: Any = model.ops
-    width = words.shape[1]
-    X, back_mix = mix(kernels.summarise(ops, words, arcs.key_words, arcs.sizes), is_train)
-    shift, back_convention = convention(arcs.conventions, is_train)
-    X += shift
-    Y, back_context = context((X, arcs.lengths), is_train)
+    X, back_mix = dense(mix, kernels.summarise(ops, words, arcs.key_words, arcs.bounds), is_train)
+    X, back_convention = embed(convention, arcs.conventions, is_train, X)
+    Y, back_context = convolve(context, (X, arcs.piece_bounds), is_train)
 
     def backprop(dY: Tensor) -> Tensor:
         dX = back_context(dY)
         back_convention(dX)
-        d_parts = back_mix(dX)
-        d_words = ops.backprop_reduce_mean(ops.as_contig(d_parts[:, 3 * width :]), arcs.sizes)
+        d_parts, width, sizes = back_mix(dX), words.shape[1], kernels.lengths(arcs.bounds)
+        d_words = ops.backprop_reduce_mean(ops.as_contig(d_parts[:, 3 * width :]), sizes)
         add_rows(model, d_words, arcs.key_words.ravel(), d_parts[:, : 3 * width].reshape(-1, width))
         return d_words
 
@@ -67,14 +65,14 @@ def _score_arcs(
     model: Model, inputs: tuple[Tensor, ArcInput, WordInput], is_train: bool
 ) -> tuple[Tensor, Backprop]:
     (bunsetsu, arcs, _), (as_dependent, as_head, between, output) = inputs, model.layers
-    xp: Any = model.ops.xp
-    dependents, back_dependents = as_dependent(bunsetsu, is_train)
-    heads, back_heads = as_head(bunsetsu, is_train)
-    hidden, back_between = between(arcs.features, is_train)
+    dependents, back_dependents = dense(as_dependent, bunsetsu, is_train)
+    heads, back_heads = dense(as_head, bunsetsu, is_train)
+    hidden, back_between = embed(between, arcs.features, is_train)
     kernels.add_pairs(hidden, dependents, heads, arcs.dependents, arcs.heads)
-    scores, back_output = output(hidden, is_train)
+    scores, back_output = dense(output, hidden, is_train)
 
     def backprop(d_scores: Tensor) -> Tensor:
+        xp: Any = model.ops.xp
         d_hidden = back_output(d_scores[:, None]) * (hidden > 0)
         back_between(d_hidden)
         d_dependents, d_heads = xp.zeros_like(dependents), xp.zeros_like(heads)
@@ -107,8 +105,10 @@ def _score_labels(
 ) -> tuple[Tensor, Backprop]:
     (bunsetsu, heads), (mix, output) = inputs, model.layers
     ops: Any = model.ops
-    hidden, back_mix = mix(kernels.with_relatives(ops, bunsetsu, heads, _SIBLING_SHARE), is_train)
-    scores, back_output = output(hidden, is_train)
+    hidden, back_mix = dense(
+        mix, kernels.with_relatives(ops, bunsetsu, heads, _SIBLING_SHARE), is_train
+    )
+    scores, back_output = dense(output, hidden, is_train)
 
     def backprop(d_scores: Tensor) -> Tensor:
         d_own, d_head, d_siblings = ops.xp.hsplit(back_mix(back_output(d_scores)), 3)

@@ -62,10 +62,10 @@ def classify(model: Model, decisions: Decisions, is_train: bool) -> tuple[None, 
     word_scores, back_word_scores = score_words(words, is_train)
     arcs = decisions.group(ops.to_numpy(word_scores))
     if arcs is not None:
-        arcs = ArcInput(*map(ops.asarray, arcs))
+        arcs = arcs if ops.device_type == "cpu" else ArcInput(*map(ops.asarray, arcs))
         bunsetsu, back_bunsetsu = encode_bunsetsu((words, arcs), is_train)
         arc_scores, back_arcs = score_arcs((bunsetsu, arcs, decisions.words), is_train)
-        heads = ops.asarray(decisions.attach(ops.to_numpy(arc_scores)), dtype="int32")
+        heads = ops.asarray(decisions.attach(ops.to_numpy(arc_scores)))
         label_scores, back_labels = score_labels((bunsetsu, heads), is_train)
         decisions.label(ops.to_numpy(label_scores))
 

@@ -21,24 +21,23 @@ class Sizes(NamedTuple):
 
 
 class WordInput(NamedTuple):
-    types: Array  # (words,) small numbers; words of one type have the same rows and vector
-    rows: Array  # (words, features) int32; row 0 stands for any unknown feature
-    further_rows: Array  # (words, 2) the surface and the tag, for an arc scorer that reads them
+    types: Array  # (words,) rows of the next three
+    rows: Array  # (types, features) int32; row 0 stands for any unknown feature
+    further_rows: Array  # (types, 2) the surface and the tag, for an arc scorer that reads them
+    vector_rows: Array  # (types,)
+    vectors: Array  # (rows, vector_width) int8
     kinds: Array  # (words,)
     n_lexical: int  # how many leading features name the word
-    vectors: Array  # (words, vector_width) int8
-    lengths: Array  # (blocks,) int32
+    bounds: Array  # (blocks + 1,) word offsets
     docs: Sequence[Doc]  # those that the words are in
     tokens: Array  # (words,) each word's index among all tokens of `docs`
 
 
 class ArcInput(NamedTuple):
-    """All int32."""
-
-    key_words: Array  # (bunsetsu, 3) the head word, the ending and the last word
-    sizes: Array  # (bunsetsu,) in words
+    bounds: Array  # (bunsetsu + 1,) word offsets
+    piece_bounds: Array  # (sentences + 1,) bunsetsu offsets
     conventions: Array  # (bunsetsu, 1) 0, or 1 to attach as a treebank of bare arcs would
-    lengths: Array  # (sentences,) in bunsetsu
+    key_words: Array  # (bunsetsu, 3) the head word, the ending and the last word
     dependents: Array  # (arcs,)
     heads: Array  # (arcs,)
     features: Array  # (arcs, features)

@@ -11,15 +11,26 @@ import numpy as np
 from ..arrays import Array, in_place, inner, vectorised
 
 _EPSILON = 1e-6
+_PER_BYTE = np.float32(1 / 127)
 
 
-def sum_rows(ops: Any, table: Any, rows: Any) -> Any:
-    """`table[rows].sum(axis=1)`."""
+def sum_rows(ops: Any, table: Any, rows: Any, onto: Any = None) -> Any:
+    """`table[rows].sum(axis=1)`, added in place to `onto` if that is given."""
     if type(table) is np.ndarray:
-        if not _sum_rows(sums := np.zeros((len(rows), table.shape[1]), np.float32), table, rows):
+        sums = np.zeros((len(rows), table.shape[1]), np.float32) if onto is None else onto
+        if not _sum_rows(sums, table, rows):
             raise IndexError("the weights have no embedding for a feature")
         return sums
-    return ops.gather_add(table, rows) if len(rows) else table[:0].copy()
+    sums = ops.gather_add(table, rows) if len(rows) else table[:0].copy()
+    return sums if onto is None else ops.xp.add(onto, sums, out=onto)
+
+
+def from_bytes(X: Any) -> Any:
+    """Rows of int8 as floats between -1 and 1."""
+    if type(X) is np.ndarray:
+        _from_bytes(result := np.empty(X.shape, np.float32), X)
+        return result
+    return X.astype("float32") * _PER_BYTE
 
 
 def add_to_rows(ops: Any, table: Any, rows: Any, values: Any) -> None:
@@ -29,24 +40,21 @@ def add_to_rows(ops: Any, table: Any, rows: Any, values: Any) -> None:
         _add_to_rows(table, contiguous(rows, "int32"), contiguous(values))
     else:
         for column in rows.T:
-            ops.scatter_add(table, contiguous(column), contiguous(values))
+            ops.scatter_add(table, contiguous(column, "int32"), contiguous(values))
 
 
-def neighbours(ops: Any, X: Any, lengths: Any) -> Any:
-    """Each row between the one before it and the one after, within sequences of these lengths."""
-    if type(X) is np.ndarray:
-        _neighbours(windows := np.empty((len(X), 3 * X.shape[1]), np.float32), X, lengths)
-        return windows
-    return ops.seq2col(X, 1, lengths=lengths)
+def lengths(bounds: Any) -> Any:
+    """As Thinc's operations take them."""
+    return (bounds[1:] - bounds[:-1]).astype("int32")
 
 
-def summarise(ops: Any, X: Any, keys: Any, lengths: Any) -> Any:
+def summarise(ops: Any, X: Any, keys: Any, bounds: Any) -> Any:
     """For each sequence of rows: those that `keys` names, side by side, and then the mean."""
     if type(X) is np.ndarray:
         result = np.zeros((len(keys), (keys.shape[1] + 1) * X.shape[1]), np.float32)
-        _summarise(result, X, keys, lengths)
+        _summarise(result, X, keys, bounds)
         return result
-    return ops.xp.hstack((X[keys].reshape(len(keys), -1), ops.reduce_mean(X, lengths)))
+    return ops.xp.hstack((X[keys].reshape(len(keys), -1), ops.reduce_mean(X, lengths(bounds))))
 
 
 def sum_others(ops: Any, X: Any, groups: Any) -> Any:
@@ -93,31 +101,27 @@ def _copy_row(target: Array, row: int, part: int, X: Array, source: Any) -> None
     """Into one of the parts of a wider row. Unsigned indices let the loop be vectorised."""
     width = np.uint64(X.shape[1])
     for column in range(width):
-        target[row, np.uint64(part) * width + column] = X[source, column] if source >= 0 else 0
+        target[row, np.uint64(part) * width + column] = X[source, column]
 
 
 @in_place
-def _neighbours(windows: Array, X: Array, lengths: Array) -> None:
-    start = 0
-    for length in lengths:
-        for row in range(start, start + length):
-            for side in range(3):
-                source = row + side - 1
-                _copy_row(windows, row, side, X, source if start <= source < start + length else -1)
-        start += length
+def _from_bytes(result: Array, X: Array) -> None:
+    for row in range(len(X)):
+        for column in range(X.shape[1]):
+            result[row, column] = X[row, column] * _PER_BYTE
 
 
 @in_place
-def _summarise(result: Array, X: Array, keys: Array, lengths: Array) -> None:
-    start, n_keys = 0, keys.shape[1]
-    for sequence in range(len(lengths)):
+def _summarise(result: Array, X: Array, keys: Array, bounds: Array) -> None:
+    n_keys = keys.shape[1]
+    for sequence in range(len(keys)):
         for place in range(n_keys):
             _copy_row(result, sequence, place, X, np.int64(keys[sequence, place]))
-        mean, share = result[sequence, n_keys * X.shape[1] :], np.float32(1 / lengths[sequence])
-        for row in range(start, start + lengths[sequence]):
+        start, end = bounds[sequence], bounds[sequence + 1]
+        mean, share = result[sequence, n_keys * X.shape[1] :], np.float32(1 / (end - start))
+        for row in range(start, end):
             for column in range(len(mean)):
                 mean[column] += share * X[row, column]
-        start += lengths[sequence]
 
 
 @in_place
@@ -128,7 +132,7 @@ def _with_relatives(result: Array, sums: Array, X: Array, heads: Array, share: f
         for column in range(width if head != row else 0):
             sums[head, column] += X[row, column]
     for row in range(size):
-        head = np.int64(heads[row])
+        head = heads[row]
         _copy_row(result, row, 0, X, row)
         _copy_row(result, row, 1, X, head)
         others, own = result[row, 2 * width :], np.float32(head != row)
@@ -160,7 +164,9 @@ def _add_pairs(X: Array, lefts: Array, rights: Array, left_rows: Array, right_ro
 
 @in_place
 def _sum_rows(sums: Array, table: Array, rows: Array) -> bool:
-    """Says whether the table has all the rows."""
+    """Says whether the table has all the rows, and is as wide as the sums."""
+    if table.shape[1] != sums.shape[1]:
+        return False
     for item in range(len(rows)):
         for place in range(rows.shape[1]):
             row = np.uint32(rows[item, place])

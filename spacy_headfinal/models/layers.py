@@ -1,7 +1,8 @@
 """Small Thinc layers. They use only what NumpyOps and CupyOps share.
 
 Matrix products avoid Thinc's own, which is about half as fast as NumPy's. Sizes that
-depend on the training data are not Thinc dims, so loading can replace any weights.
+depend on the training data are not Thinc dims, so loading can replace any weights. Calling a
+layer's function, and not the Model, spares a short text a few percent of its time.
 """
 
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from typing import Any
 from thinc.api import Model, glorot_uniform_init, uniform_init
 
 from . import kernels
-from .products import affine
+from .products import affine, convolution
 
 Tensor = Any  # a NumPy or CuPy array
 Backprop = Callable[[Any], Any]
@@ -27,7 +28,7 @@ def dropout_mask(model: Model, shape: tuple[int, ...], is_train: bool) -> Tensor
 def Dense(*, relu: bool = False, dropout: bool = False) -> Model:
     """(n, inputs) to (n, outputs). Initialise with X=inputs, Y=outputs."""
     attrs = {"relu": relu, **({"dropout_rate": 0.0} if dropout else {})}
-    return Model("dense", _dense, init=_init_dense, params={"W": None, "b": None}, attrs=attrs)
+    return Model("dense", dense, init=_init_dense, params={"W": None, "b": None}, attrs=attrs)
 
 
 def _init_dense(model: Model, X: Any = None, Y: Any = None) -> None:
@@ -39,9 +40,15 @@ def _no_backprop(dY: Tensor) -> Tensor:
     raise ValueError("there is no gradient outside training")
 
 
-def _dense(model: Model, X: Tensor, is_train: bool) -> tuple[Tensor, Backprop]:
-    W = model.get_param("W")
-    Y = affine(X, W, model.get_param("b"), relu=model.attrs["relu"])
+def _parameters(model: Model) -> dict[tuple[int, str], Tensor]:
+    """By the model's id and a name. On a short text, `get_param` takes as long as the products."""
+    return model._params._params
+
+
+def dense(model: Model, X: Tensor, is_train: bool) -> tuple[Tensor, Backprop]:
+    stored = _parameters(model)
+    W = stored[model.id, "W"]
+    Y = affine(X, W, stored[model.id, "b"], model.attrs["relu"])
     if not is_train:
         return Y, _no_backprop
     mask = dropout_mask(model, Y.shape, is_train)
@@ -65,22 +72,25 @@ def Embeddings(spread: float = 0.0) -> Model:
 
     Rows start within `spread` of zero. At zero, a rare feature adds no noise.
     """
-    return Model("embeddings", _embed, init=partial(_init_embeddings, spread), params={"E": None})
+    return Model("embeddings", embed, init=partial(_init_embeddings, spread), params={"E": None})
 
 
 def _init_embeddings(spread: float, model: Model, X: Any = None, Y: Any = None) -> None:
     model.set_param("E", uniform_init(model.ops, (X, Y), lo=-spread, hi=spread))
 
 
-def _embed(model: Model, rows: Tensor, is_train: bool) -> tuple[Tensor, Backprop]:
-    table: Tensor = model.get_param("E")
+def embed(
+    model: Model, rows: Tensor, is_train: bool, onto: Tensor = None
+) -> tuple[Tensor, Backprop]:
+    """The sums are added in place to `onto`, if that is given."""
+    table = _parameters(model)[model.id, "E"]
 
     def backprop(dY: Tensor) -> None:
         d_table = model.ops.xp.zeros_like(table)
         kernels.add_to_rows(model.ops, d_table, rows, dY)
         model.inc_grad("E", d_table)
 
-    return kernels.sum_rows(model.ops, table, rows), backprop
+    return kernels.sum_rows(model.ops, table, rows, onto), backprop
 
 
 def add_rows(model: Model, target: Tensor, rows: Tensor, values: Tensor) -> None:
@@ -99,9 +109,9 @@ def normalise(X: Tensor) -> tuple[Tensor, Backprop]:
 
 
 def Context(depth: int) -> Model:
-    """Residual convolutions of width three over (vectors, lengths). Initialise with X=width."""
+    """Residual convolutions of width three over (vectors, bounds). Initialise with X=width."""
     layers = [Dense(relu=True, dropout=True) for _ in range(depth)]
-    return Model("context", _convolve, init=_init_context, layers=layers)
+    return Model("context", convolve, init=_init_context, layers=layers)
 
 
 def _init_context(model: Model, X: Any = None, Y: Any = None) -> None:
@@ -109,21 +119,24 @@ def _init_context(model: Model, X: Any = None, Y: Any = None) -> None:
         layer.initialize(3 * X, X)
 
 
-def _convolve(
+def convolve(
     model: Model, inputs: tuple[Tensor, Tensor], is_train: bool
 ) -> tuple[Tensor, Backprop]:
-    X, lengths = inputs
+    X, bounds = inputs
+    ops: Any = model.ops
     callbacks = []
     for layer in model.layers:
-        Y, callback = layer(kernels.neighbours(model.ops, X, lengths), is_train)
-        Y += X
-        X = Y
-        if is_train:
+        stored = _parameters(layer)
+        W, bias = stored[layer.id, "W"], stored[layer.id, "b"]
+        if is_train or (Y := convolution(X, W, bias, bounds)) is None:
+            Y, callback = layer(ops.seq2col(X, 1, lengths=kernels.lengths(bounds)), is_train)
+            Y += X
             callbacks.append(callback)
+        X = Y
 
     def backprop(dY: Tensor) -> Tensor:
         for callback in reversed(callbacks):
-            dY = dY + model.ops.backprop_seq2col(callback(dY), 1, lengths=lengths)
+            dY = dY + ops.backprop_seq2col(callback(dY), 1, lengths=kernels.lengths(bounds))
         return dY
 
     return X, backprop

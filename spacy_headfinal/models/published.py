@@ -34,7 +34,8 @@ class _Attributes(NamedTuple):
 def _attributes(model: Model, arcs: ArcInput, words: WordInput) -> _Attributes:
     xp: Any = model.ops.xp
     keys = arcs.key_words[:, :2]
-    rows = xp.asarray(words.further_rows)[keys] - xp.asarray(model.attrs["first_rows"]) + 1
+    further_rows = xp.asarray(words.further_rows[words.types])
+    rows = further_rows[keys] - xp.asarray(model.attrs["first_rows"]) + 1
     surfaces, tags = xp.maximum(rows[..., 0], 0), xp.maximum(rows[..., 1], 0)
     if not model.attrs["content_words"]:
         surfaces *= xp.asarray(words.kinds)[keys] & FUNCTION != 0

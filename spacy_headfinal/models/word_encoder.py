@@ -6,8 +6,20 @@ import numpy as np
 from thinc.api import Model
 
 from ..arrays import Array
+from . import kernels
 from .inputs import WordInput
-from .layers import Backprop, Context, Dense, Embeddings, Tensor, dropout_mask, normalise
+from .layers import (
+    Backprop,
+    Context,
+    Dense,
+    Embeddings,
+    Tensor,
+    convolve,
+    dense,
+    dropout_mask,
+    embed,
+    normalise,
+)
 
 # Among more words than this, it pays to embed each type once.
 _FEW_WORDS = 100
@@ -30,8 +42,8 @@ def WordEncoder(depth: int, word_dropout: float, tok2vec: Model | None) -> Model
 
 
 def _init_word_encoder(model: Model, X: Any = None, Y: Any = None) -> None:
-    embed, project, context, *extras = model.layers
-    embed.initialize(X.word_rows, Y)
+    embeddings, project, context, *extras = model.layers
+    embeddings.initialize(X.word_rows, Y)
     project.initialize(X.vector_width, Y)
     context.initialize(Y)
     for extra in extras:
@@ -39,35 +51,32 @@ def _init_word_encoder(model: Model, X: Any = None, Y: Any = None) -> None:
 
 
 def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tensor, Backprop]:
-    embed, project, context, *extras = model.layers
+    embeddings, project, context, *extras = model.layers
     ops: Any = model.ops
-    rows, vectors, places = words.rows, words.vectors, None
-    if not is_train and len(rows) > _FEW_WORDS:
-        samples, places = _one_of_each(words.types)
-        rows, vectors = rows.take(samples, axis=0), vectors.take(samples, axis=0)
-    rows, vectors = ops.asarray(rows), ops.asarray(vectors).astype("float32")
-    vectors *= 1 / 127
+    types, places = words.types, None
+    if len(types) > _FEW_WORDS and not is_train and not extras:
+        types, places = _distinct(types)
+    rows = ops.asarray(words.rows.take(types, 0))
+    vectors = kernels.from_bytes(ops.asarray(words.vectors.take(words.vector_rows[types], 0)))
     if is_train and model.attrs["dropout_rate"]:
         # Hiding a word's identity teaches the model to cope with unknown words.
         kept = ops.xp.random.random((len(rows), words.n_lexical + 1)) >= model.attrs["word_dropout"]
-        rows = rows.copy()
         rows[:, : words.n_lexical] *= kept[:, 1:]
         vectors *= kept[:, :1]
-    X, back_embed = embed(rows, is_train)
-    projected, back_project = project(vectors, is_train)
+    X, back_embed = embed(embeddings, rows, is_train)
+    projected, back_project = dense(project, vectors, is_train)
     X += projected
-    if places is not None:
-        X = X.take(ops.asarray(places), axis=0)
     callbacks = [back_embed, back_project]
     for extra in extras:
         added, callback = extra(words, is_train)
         X += added
         callbacks.append(callback)
     X, back_normalise = normalise(X)
+    if places is not None:
+        X = X.take(ops.asarray(places), 0)
     mask = dropout_mask(model, X.shape, is_train)
-    Y, back_context = context(
-        (X if mask is None else X * mask, ops.asarray(words.lengths)), is_train
-    )
+    inputs = X if mask is None else X * mask, ops.asarray(words.bounds)
+    Y, back_context = convolve(context, inputs, is_train)
 
     def backprop(dY: Tensor) -> None:
         dX = back_context(dY)
@@ -78,13 +87,13 @@ def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tenso
     return Y, backprop
 
 
-def _one_of_each(types: Array) -> tuple[Array, Array]:
-    """A word of each type, and each word's place among those. It spares `np.unique` its sort."""
+def _distinct(types: Array) -> tuple[Array, Array]:
+    """Each type once, and each word's place among those. It spares `np.unique` its sort."""
     words, by_type = np.arange(len(types)), np.empty(types.max() + 1, np.int64)
     by_type[types] = words
-    samples = (by_type[types] == words).nonzero()[0]
-    by_type[types[samples]] = words[: len(samples)]
-    return samples, by_type[types]
+    distinct = types[by_type[types] == words]
+    by_type[distinct] = words[: len(distinct)]
+    return distinct, by_type[types]
 
 
 def TokenVectors(tok2vec: Model) -> Model:

@@ -7,7 +7,7 @@ from ..ja.words import CONJUNCT_FEATURES, N_LEXICAL_FEATURES
 from ..models.inputs import ArcInput, WordInput
 from ..trees.arcs import describe_arcs
 from ..trees.beam import beam_heads
-from ..trees.grouping import choose_labels, choose_roles, key_words, lengths
+from ..trees.grouping import choose_labels, choose_roles
 from ..trees.search import best_heads, marginals
 from .batch import Window
 from .choices import Choices
@@ -26,41 +26,35 @@ class Analysis:
         self.settings = settings
         self.forbidding: Array | None = None
         self.fixed_arcs = FixedArcs(window) if window.batch.given.arcs else None
-        rows, further_rows, vector_rows = window.batch.words.embedding_rows(window.types)
-        vectors = inventory.vectors.table.take(vector_rows, axis=0)
+        table = window.batch.words.table
         self.words = WordInput(
             window.types,
-            rows,
-            further_rows,
+            table.rows,
+            table.further_rows,
+            table.vector_rows,
+            inventory.vectors.table,
             window.kinds,
             N_LEXICAL_FEATURES,
-            vectors,
-            lengths(window.block_bounds),
+            window.block_bounds,
             *window.docs_and_tokens(),
         )
 
     def group(self, word_scores: Array) -> ArcInput | None:
         self.read_word_scores(word_scores)
-        window, groups = self.window, self.window.groups
+        words, groups = self.words, self.window.groups
         self.choices = self.find_choices()
         self.forbidding = self.choices.forbidding
-        endings = window.types[groups.endings]
+        head_types = words.types[self.head_words]
         arcs = describe_arcs(
             self.choices.candidates,
-            groups.arc_bounds,
-            groups.bounds,
-            window.kinds,
-            endings,
-            self.words.rows[:, CONJUNCT_FEATURES].take(self.head_words, axis=0),
-            self.words.vectors.take(self.head_words, axis=0),
+            groups,
+            self.head_words,
+            words.kinds,
+            words.types[groups.endings],
+            words.rows.take(head_types, 0).take(CONJUNCT_FEATURES, 1),
+            words.vectors.take(words.vector_rows[head_types], 0),
         )
-        return ArcInput(
-            key_words(groups.bounds, self.head_words, groups.endings),
-            lengths(groups.bounds),
-            self.conventions(),
-            lengths(groups.piece_bounds),
-            *arcs,
-        )
+        return ArcInput(groups.bounds, groups.piece_bounds, self.conventions(), *arcs)
 
     def conventions(self) -> Array:
         return np.zeros((len(self.head_words), 1), np.int32)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..grammar.matcher import UNMATCHED
-from ..trees.arcs import inside_fences, keep_three, widen_empty
+from ..trees.arcs import inside_fences, keep_three, place_scores, widen_empty
 from ..trees.search import RULED_OUT
 from .batch import Window
 
@@ -22,18 +22,12 @@ class Choices:
         groups, layout = window.groups, window.batch.layout
         self.window = window
         self.matcher = matcher = window.batch.matcher
-        bits = window.batch.words.pattern_bits.take(window.types, axis=0)
+        bits = window.batch.words.table.pattern_bits.take(window.types, 0)
         self._passed = matcher.test_bunsetsu(bits, window.kinds, groups)
-        self.in_quotes = inside_fences(
-            window.positions,
-            window.kinds,
-            groups.bounds,
-            groups.arc_bounds,
-            layout.reach,
-            layout.floor,
-        )
         self.licensing = self.first_rules(matcher.licensing)
-        self.candidates = self.in_quotes & (self.licensing != UNMATCHED)
+        self.in_quotes, self.candidates = inside_fences(
+            self.licensing, groups, window.positions, window.kinds, layout.reach, layout.floor
+        )
         self.forbidding: Array | None = None
         self.adjustments: Array | None = None
         self.is_given = np.zeros(len(self.candidates), bool)
@@ -112,6 +106,6 @@ class Choices:
         )
 
     def scores(self, candidate_scores: Array) -> Array:
-        scores = np.where(self.in_quotes, RULED_OUT, 2 * RULED_OUT)
-        scores[self.candidates] = candidate_scores
+        scores = np.empty(len(self.candidates))
+        place_scores(scores, candidate_scores, self.candidates, self.in_quotes)
         return scores if self.adjustments is None else scores + self.adjustments

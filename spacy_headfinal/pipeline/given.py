@@ -11,7 +11,7 @@ import numpy as np
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span, Token
 
-from ..arrays import NO, UNDECIDED, YES, Array
+from ..arrays import NO, UNDECIDED, YES, Array, filled
 
 SPANS_KEY = "bunsetsu"
 _CANDIDATES_KEY = ("._.", "head_candidates")
@@ -123,7 +123,7 @@ class Given(NamedTuple):
 def read_given(docs: Sequence[Doc], doc_bounds: Array, sentence_starts: Array) -> Given:
     """Also forbids, in `sentence_starts`, a break between a bunsetsu and its candidates."""
     size = doc_bounds[-1]
-    given = Given(np.zeros(size, np.int8), np.full(size, -1), {}, [])
+    given = Given(np.zeros(size, np.int8), filled(size, -1), {}, [])
     for number, doc in enumerate(docs):
         if doc.user_data or SPANS_KEY in doc.spans:
             _read_doc(doc, int(doc_bounds[number]), given, sentence_starts)

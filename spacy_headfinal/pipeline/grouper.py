@@ -36,8 +36,8 @@ class BunsetsuGrouper(HeadFinalParser):
         for number, doc in enumerate(docs):
             if number in tagged:
                 fill_missing(doc, tagged[number])
-            heads, deps, pos = (column[bounds[number] : bounds[number + 1]] for column in trees[:3])
-            heads = heads - bounds[number]
+            own = slice(bounds[number], bounds[number + 1])
+            heads, deps, pos = trees.heads[own] - own.start, trees.deps[own], trees.pos[own]
             kinds = kinds_of_tags(doc.to_array(TAG), doc.vocab.strings)
             rows = rows_of_tree(heads, deps, pos, doc.to_array(IS_SPACE), kinds)
             doc.spans[SPANS_KEY] = [Span(doc, start, end) for start, end, _, _ in rows.tolist()]

@@ -76,6 +76,10 @@ class Labels:
         return slice(self.role_columns.stop, self.role_columns.stop + len(self.pos))
 
     @cached_property
+    def fixed_role(self) -> int:
+        return self.roles.index("fixed") if "fixed" in self.roles else -1
+
+    @cached_property
     def role_ids(self) -> Array:
         return string_ids(self.roles)
 

@@ -136,7 +136,7 @@ class BatchingJapanese(Japanese):
         return self._make_docs(tokens, trees, parser)
 
     def _make_docs(self, tokens: Tokens, trees: Trees, parser: HeadFinalParser) -> Iterator[Doc]:
-        docs = self.tokenizer.make_docs(tokens, TREE_ATTRS, trees.values())
+        docs = self.tokenizer.make_docs(tokens, TREE_ATTRS, trees.values)
         return parser.finish(docs, tokens.doc_bounds.tolist(), trees)
 
 

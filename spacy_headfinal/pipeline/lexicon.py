@@ -10,7 +10,7 @@ from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import NO, UNDECIDED, YES, Array, bounds_of, in_place
+from ..arrays import NO, UNDECIDED, YES, Array, bounds_of, filled, in_place
 from ..cache import TypeCache
 from ..grammar.matcher import Matcher
 from ..ja import words as japanese
@@ -27,29 +27,32 @@ _MIXERS = np.array(
     np.uint64,
 )
 _OPENING_QUOTE, _CLOSING_QUOTE, _DECIMAL_POINT = range(3)
-_N_COLUMNS = 2 + len(japanese.FEATURE_LETTERS)
-_KIND, _VECTOR, _FEATURES = 0, 1, slice(2, 2 + japanese.N_FEATURES)
+_N_FURTHER = len(japanese.FEATURE_LETTERS) - japanese.N_FEATURES
+
+
+class Types(NamedTuple):
+    """By word type."""
+
+    kinds: Array
+    rows: Array  # of the embeddings, for the usual features
+    further_rows: Array
+    vector_rows: Array
+    pattern_bits: Array
 
 
 class Words(NamedTuple):
     """The words of a batch of Docs, end to end."""
 
     doc_bounds: Array
-    types: Array  # rows of the two tables
+    types: Array  # rows of `table`
     kinds: Array
     sentence_starts: Array
     tagged: dict[int, Array]  # TAGGED_ATTRS for the Docs that came without them
-    table: Array
-    pattern_bits: Array
+    table: Types
 
     def settle_quotes(self) -> None:
         """Read each mark that can both open and close as the one that `kinds` now says it is."""
-        _settle_quotes(self.table, self.types, self.kinds)
-
-    def embedding_rows(self, types: Array) -> tuple[Array, Array, Array]:
-        """The rows of each type's usual features, of its further ones, and of its word vector."""
-        rows = self.table.take(types, axis=0)
-        return np.ascontiguousarray(rows[:, _FEATURES]), rows[:, _FEATURES.stop :], rows[:, _VECTOR]
+        _settle_quotes(self.table.kinds, self.types, self.kinds)
 
 
 class Lexicon:
@@ -64,7 +67,8 @@ class Lexicon:
         self._vectors = vectors
         self.tagger = Tagger()
         self._lock = threading.Lock()
-        columns = (np.int32, (_N_COLUMNS,)), (np.uint8, (matcher.n_bytes,))
+        rows = (np.int32, (japanese.N_FEATURES,)), (np.int32, (_N_FURTHER,))
+        columns = np.int32, *rows, np.int64, (np.uint8, (matcher.n_bytes,))
         marks = [japanese.OPENING_QUOTE, japanese.CLOSING_QUOTE, japanese.DECIMAL_POINT]
         self._types = TypeCache(*columns, pinned=len(marks))
         self._types.numbers(np.arange(len(marks), dtype=np.uint64), lambda _: self._rows(marks))
@@ -74,7 +78,7 @@ class Lexicon:
         attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
         tagged: dict[int, Array] = {}
 
-        def describe(new: Array) -> tuple[Array, Array]:
+        def describe(new: Array) -> Types:
             # A component that was sourced from another pipeline has another Vocab than its Docs.
             owners = doc_bounds[1:].searchsorted(new, "right").tolist()
             return self._rows(read_words(attrs[new], [docs[n].vocab.strings for n in owners]))
@@ -82,7 +86,7 @@ class Lexicon:
         with self._lock:
             self._types.trim()
             types = self._types.numbers(attrs @ _MIXERS, describe)
-            untagged = (self._types.columns[0][types, _KIND] & UNTAGGED).nonzero()[0]
+            untagged = (self._types.columns[0][types] & UNTAGGED).nonzero()[0]
             if len(untagged):
                 self._tag_missing(attrs, untagged, docs, doc_bounds, tagged)
                 types = self._types.numbers(attrs @ _MIXERS, describe)
@@ -92,13 +96,13 @@ class Lexicon:
     def read_tokens(self, tokens: Tokens, *, are_sentences: bool) -> Words:
         """What `read` would find in the Docs of the tokens."""
 
-        def describe(new: Array) -> tuple[Array, Array]:
+        def describe(new: Array) -> Types:
             return self._rows(
                 (text, lemma, norm, tag, inflection.partition(";")[2])
                 for text, (tag, inflection, lemma, norm, _) in tokens.describe(new)
             )
 
-        sentence_starts = np.full(len(tokens.keys), NO if are_sentences else UNDECIDED, np.int8)
+        sentence_starts = filled(len(tokens.keys), NO if are_sentences else UNDECIDED, np.int8)
         with self._lock:
             self._types.trim()
             types = self._types.numbers(tokens.keys, describe)
@@ -112,10 +116,9 @@ class Lexicon:
         sentence_starts: Array,
         tagged: dict[int, Array],
     ) -> Words:
-        table, pattern_bits = self._types.columns
-        kinds = np.empty(len(types), np.int64)
-        _read_kinds(kinds, table, types, spaces, doc_bounds, sentence_starts)
-        return Words(doc_bounds, types, kinds, sentence_starts, tagged, table, pattern_bits)
+        table, kinds = Types(*self._types.columns), np.empty(len(types), np.int64)
+        _read_kinds(kinds, table.kinds, types, spaces, doc_bounds, sentence_starts)
+        return Words(doc_bounds, types, kinds, sentence_starts, tagged, table)
 
     def _tag_missing(
         self,
@@ -132,23 +135,28 @@ class Lexicon:
             found[doc_bounds[number] : doc_bounds[number + 1]] = tagged[number]
         attrs[untagged, 1:_N_TYPE_ATTRS] = found[untagged]
 
-    def _rows(self, words: Iterable[japanese.Word]) -> tuple[Array, Array]:
+    def _rows(self, words: Iterable[japanese.Word]) -> Types:
         """A column at a time, which leaves the loops to C."""
         kinds, columns = japanese.describe_all(words)
-        values = [*kinds, *kinds]  # the second are a place for the vectors
+        values = kinds.copy()
         for rows, names in zip(self._feature_rows.values(), japanese.features(kinds, columns)):
             values += map(rows.get, names, repeat(0)) if rows else repeat(0, len(kinds))
-        table = np.fromiter(values, np.int32, len(values)).reshape(_N_COLUMNS, -1)
+        table = np.fromiter(values, np.int32, len(values)).reshape(-1, len(kinds)).T
         _, _, norms, _, _ = columns
-        table[_VECTOR] = self._vectors.find(list(map(get_string_id, norms)))
         bits = b"".join(map(self.matcher.match_word, *columns))
-        return table.T, np.frombuffer(bits, np.uint8).reshape(len(kinds), -1)
+        return Types(
+            table[:, 0],
+            table[:, 1:-_N_FURTHER],
+            table[:, -_N_FURTHER:],
+            self._vectors.find(list(map(get_string_id, norms))),
+            np.frombuffer(bits, np.uint8).reshape(len(kinds), -1),
+        )
 
 
 @in_place
 def _read_kinds(
     kinds: Array,
-    table: Array,
+    by_type: Array,
     types: Array,
     spaces: Array,
     doc_bounds: Array,
@@ -156,7 +164,7 @@ def _read_kinds(
 ) -> None:
     """Also has each Doc start a sentence, and reads a comma inside a number as a point there."""
     for word in range(len(types)):
-        kinds[word] = table[types[word], _KIND] | spaces[word] * SPACED
+        kinds[word] = by_type[types[word]] | spaces[word] * SPACED
     for start in doc_bounds:
         if start < len(types):
             sentence_starts[start] = YES
@@ -169,13 +177,13 @@ def _read_kinds(
             and sentence_starts[word] != YES
             and sentence_starts[word + 1] != YES
         ):
-            types[word], kinds[word] = _DECIMAL_POINT, table[_DECIMAL_POINT, _KIND]
+            types[word], kinds[word] = _DECIMAL_POINT, by_type[_DECIMAL_POINT]
 
 
 @in_place
-def _settle_quotes(table: Array, types: Array, kinds: Array) -> None:
+def _settle_quotes(by_type: Array, types: Array, kinds: Array) -> None:
     for word in range(len(types)):
-        if table[types[word], _KIND] & (OPENER | CLOSER) == OPENER | CLOSER:
+        if by_type[types[word]] & (OPENER | CLOSER) == OPENER | CLOSER:
             types[word] = _OPENING_QUOTE if kinds[word] & OPENER else _CLOSING_QUOTE
 
 

@@ -78,6 +78,9 @@ class HeadFinalParser(TrainablePipe):
 
     @property
     def loaded(self) -> Loaded:
+        return self._loaded or self._load()
+
+    def _load(self) -> Loaded:
         with self._lock:
             if self._loaded is None:
                 folder = self.settings.weights
@@ -150,19 +153,18 @@ class HeadFinalParser(TrainablePipe):
 
     def set_annotations(self, docs: Iterable[Doc], prediction: Prediction) -> None:
         docs, (bounds, trees, tagged) = list(docs), prediction
-        values = trees.values()
         for number, doc in enumerate(docs):
             if number in tagged:
                 fill_missing(doc, tagged[number])
             if len(doc):
-                doc.from_array(TREE_ATTRS, values[bounds[number] : bounds[number + 1]])
+                doc.from_array(TREE_ATTRS, trees.values[bounds[number] : bounds[number + 1]])
             if doc.user_data:
                 notes.clear_notes(doc)
         deque(self.finish(docs, bounds, trees), 0)
 
     def finish(self, docs: Iterable[Doc], bounds: list[int], trees: Trees) -> Iterator[Doc]:
         """Give Docs that have their TREE_ATTRS all the rest."""
-        overruled = deque(sorted(trees.overruled.items()))
+        overruled = sorted(trees.overruled.items(), reverse=True)
         vocab = self.vocab
         for doc, start, end in zip(docs, bounds, bounds[1:]):
             if doc.vocab is not vocab:  # as when this component was sourced from another pipeline
@@ -172,8 +174,8 @@ class HeadFinalParser(TrainablePipe):
             doc.noun_chunks_iterator = vocab.get_noun_chunks
             if trees.probabilities is not None:
                 notes.write_probabilities(doc, trees.probabilities[start:end])
-            while overruled and overruled[0][0] < end:
-                word, rule = overruled.popleft()
+            while overruled and overruled[-1][0] < end:
+                word, rule = overruled.pop()
                 doc[word - start]._.overruled_rule = rule
             yield doc
 

@@ -59,7 +59,7 @@ class Tagger:
                 found = listed.finder.impose(
                     folded, cuts, fixed_cuts, looseness(), morphemes, traits
                 )
-            bounds, codes = match_morphemes(cuts, morphemes, traits)
+            bounds, codes, are_morphemes = match_morphemes(cuts, morphemes, traits)
             if listed:
                 words = words_to_describe(found, bounds, codes, traits, listed.is_described)
                 starts, ends = bounds[words], bounds[words + 1]
@@ -70,7 +70,8 @@ class Tagger:
                     ends,
                     lambda place, _: entry_of(listed.words[found[starts[place]]]),
                 )
-            _number_recut_words(analyser, folded, bounds, codes)
+            if not are_morphemes:
+                _number_recut_words(analyser, folded, bounds, codes)
             return Tagged(bounds, codes, analyser.entries, analyser.hashes, margins)
 
     def tag_words(self, doc: Doc) -> Array:
@@ -100,17 +101,16 @@ class Tagger:
 def _number_recut_words(analyser: Analyser, folded: Texts, bounds: Array, codes: Array) -> None:
     """Replace the negative codes of `match_morphemes`."""
     words = (codes < 0).nonzero()[0]
-    if len(words):
-        starts, ends, last = bounds[words], bounds[words + 1], -2 - codes[words]
-        known = np.maximum(last, 0)
-        contexts = analyser.hashes[known] + analyser.traits[known, LENGTH].view(np.uint64)
-        codes[words] = analyser.number_spans(
-            folded.whole,
-            span_keys(folded.characters, starts, ends, contexts * (last >= 0) ^ _RECUT),
-            starts,
-            ends,
-            lambda place, word: analyser.recut(word, last[place]),
-        )
+    starts, ends, last = bounds[words], bounds[words + 1], -2 - codes[words]
+    known = np.maximum(last, 0)
+    contexts = analyser.hashes[known] + analyser.traits[known, LENGTH].view(np.uint64)
+    codes[words] = analyser.number_spans(
+        folded.whole,
+        span_keys(folded.characters, starts, ends, contexts * (last >= 0) ^ _RECUT),
+        starts,
+        ends,
+        lambda place, word: analyser.recut(word, last[place]),
+    )
 
 
 def intern_entry(entry: Entry, vocab: Vocab) -> tuple[int, int, int, int]:

@@ -19,7 +19,6 @@ from ..cache import TypeCache
 from ..files import write_bytes
 from ..ja import characters
 from ..ja.sudachi import Analyser
-from ..texts import Texts
 from ..words.segmenter import SegmentedText, Segmenter, known_words
 from .tagger import TAGGED_ATTRS, Tagger, intern_entry
 from .tokens import Tokens
@@ -56,7 +55,7 @@ class HeadFinalTokenizer:
         return doc
 
     def cut(self, texts: Iterable[str]) -> Tokens:
-        given = Texts.join(list(map(characters.encodable, texts)))
+        given = characters.join_encodable(texts)
         folded, origins = characters.fold_texts(given, unwrap=self.hard_wrapped)
         cuts = characters.fixed_cuts(folded)
         tagged = self._tagger.tag(folded, cuts, self.segmenter, self.word_list)
@@ -100,7 +99,7 @@ class HeadFinalTokenizer:
 
         It is infinite where the segmenter has no say.
         """
-        given = Texts.join(list(map(characters.encodable, texts)))
+        given = characters.join_encodable(texts)
         folded, origins = characters.fold_texts(given)
         tagged = self._tagger.tag(folded, characters.fixed_cuts(folded), self.segmenter)
         margins = np.full(len(given.whole) + 1, np.inf, np.float32)
@@ -187,7 +186,7 @@ def _cuts_of(doc: Doc) -> tuple[str, Array]:
 
 
 def _segmented_text(text: str, cuts: Array, analyser: Analyser) -> SegmentedText:
-    folded, origins = characters.fold_texts(Texts.join([characters.encodable(text)]))
+    folded, origins = characters.fold_texts(characters.join_encodable([text]))
     cuts = cuts.copy() if origins is None else cuts[origins]
     words = [folded.whole[start:end] for start, end in known_words(cuts)]
     cuts[characters.fixed_cuts(folded) != UNDECIDED] = UNDECIDED

@@ -22,9 +22,10 @@ WORDS_AT_ONCE = {"cpu": 2000, "gpu": 200_000}
 LONGEST_BLOCK = 2000
 TREE_ATTRS = [HEAD, DEP, POS]
 
-_DEP, _FIXED, _NUMMOD = string_ids([UNSPECIFIED_RELATION, "fixed", "nummod"])
-_PUNCT, _SYM = np.uint64(PUNCT), np.uint64(SYM)
+_DEP, _NUMMOD = string_ids([UNSPECIFIED_RELATION, "nummod"])
+_PUNCT, _SYM, _SPACE, _NUM = np.array([PUNCT, SYM, SPACE, NUM], np.uint64)
 _RELATION_BY_WAY = string_ids(["", ROOT, UNSPECIFIED_RELATION, ASIDE_RELATION, "punct"])
+_DISTANCE, _RELATION, _TAG = range(len(TREE_ATTRS))
 
 Kind = TypeVar("Kind", bound=Analysis)
 
@@ -33,23 +34,24 @@ class Trees(NamedTuple):
     """For each word of a batch."""
 
     heads: Array  # positions in the batch
-    deps: Array
-    pos: Array
+    values: Array  # those of TREE_ATTRS, as `Doc.from_array` takes them
     probabilities: Array | None  # of the arc from a bunsetsu's head word, else -1
     overruled: dict[int, str]  # by head word: the forbidding rule that its arc breaks
 
-    def values(self) -> Array:
-        """Those of TREE_ATTRS, as `Doc.from_array` takes them."""
-        distances = self.heads - np.arange(len(self.heads))
-        return np.array((distances.view(np.uint64), self.deps, self.pos)).T
+    @property
+    def deps(self) -> Array:
+        return self.values[:, _RELATION]
+
+    @property
+    def pos(self) -> Array:
+        return self.values[:, _TAG]
 
 
 def analyse(batch: Batch, model: Model, begin: Callable[[Window], Kind]) -> Iterator[Kind]:
     """A later analysis may go over the last sentence of the one before it, and then replaces it."""
     start, size = 0, WORDS_AT_ONCE[model.ops.device_type]
-    bounds = batch.layout.block_bounds
     while start < len(batch.layout.order):
-        end, is_cut = _window_end(bounds[bounds.searchsorted(start) :], start, size)
+        end, is_cut = _window_end(batch.layout.block_bounds, start, size)
         analysis = begin(Window(batch, start, end))
         model.predict(analysis)
         yield analysis
@@ -58,35 +60,33 @@ def analyse(batch: Batch, model: Model, begin: Callable[[Window], Kind]) -> Iter
         start = start + unfinished if unfinished else end
 
 
-@in_place
 def _window_end(block_bounds: Array, start: int, size: int) -> tuple[int, bool]:
     """Whole blocks of up to `size` words, or else part of a long one. Also says if it is that."""
-    end = start
-    for bound in block_bounds:
-        if bound - end > LONGEST_BLOCK or bound - start > size:
-            break
-        end = bound
+    if (total := block_bounds.item(-1)) - start <= min(size, LONGEST_BLOCK):
+        return total, False
+    first, last = block_bounds.searchsorted((start, start + size), "right")
+    ends = np.append(start, block_bounds[first:last])
+    too_long = (np.diff(ends) > LONGEST_BLOCK).nonzero()[0]
+    end = ends.item(too_long[0] if len(too_long) else -1)
     return (end, False) if end > start else (start + LONGEST_BLOCK, True)
 
 
 def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabilities: bool) -> Trees:
     layout = batch.layout
     heads = np.arange(len(layout.kinds))
-    owners = heads.copy()
-    deps = np.zeros(len(heads), np.uint64)
-    pos = np.full(len(heads), PUNCT, np.uint64)
+    owners, values = heads.copy(), np.empty((len(heads), len(TREE_ATTRS)), np.uint64)
     probabilities = np.full(len(heads), -1.0) if with_probabilities else None
     overruled: dict[int, str] = {}
     for analysis in analyses:
         positions, bounds = analysis.window.positions, analysis.window.groups.bounds
-        relations = analysis.labels.role_ids[analysis.roles]
-        tags = analysis.labels.pos_ids[analysis.pos]
-        tree = bounds, analysis.head_words, analysis.heads, relations == _FIXED
+        labels, head_words = analysis.labels, analysis.head_words
+        tree = bounds, head_words, analysis.heads, analysis.roles, labels.fixed_role
         to_words.attach_words(heads, owners, positions, *tree)
-        _write_labels(deps, pos, positions, relations, tags, analysis.head_words, analysis.arc_ids)
+        relations, tags = labels.role_ids[analysis.roles], labels.pos_ids[analysis.pos]
+        _write_labels(values, positions, relations, tags, head_words, analysis.arc_ids)
         if probabilities is not None:
             probabilities[positions] = -1
-            probabilities[positions[analysis.head_words]] = analysis.of_chosen_arcs(
+            probabilities[positions[head_words]] = analysis.of_chosen_arcs(
                 analysis.arc_probabilities().round(6)
             )
         for word in overruled.keys() & positions.tolist() if overruled else ():
@@ -94,33 +94,38 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabiliti
         if analysis.forbidding is not None:
             broken = analysis.of_chosen_arcs(analysis.forbidding)
             for bunsetsu in (broken >= 0).nonzero()[0]:
-                overruled[positions[analysis.head_words[bunsetsu]]] = analysis.matcher.rules[
+                overruled[positions[head_words[bunsetsu]]] = analysis.matcher.rules[
                     broken[bunsetsu]
                 ].name
     ways = to_words.join_trees(heads, owners, layout)
-    deps = np.where(ways, _RELATION_BY_WAY[ways], deps)
-    if len(layout.order) < len(heads):
-        for kind, relation, tag in ((WHITESPACE, _DEP, SPACE), (NUMBER, _NUMMOD, NUM)):
-            words = (layout.kinds & kind != 0) & ~layout.is_read
-            pos[words] = tag
-            deps[words & (ways != to_words.ROOT)] = relation
-    return Trees(heads, deps, pos, probabilities, overruled)
+    _write_the_rest(values, heads, ways, layout.kinds, layout.is_read)
+    return Trees(heads, values, probabilities, overruled)
 
 
 @in_place
 def _write_labels(
-    deps: Array,
-    pos: Array,
-    positions: Array,
-    roles: Array,
-    tags: Array,
-    head_words: Array,
-    arc_labels: Array,
+    values: Array, positions: Array, roles: Array, tags: Array, head_words: Array, arc_labels: Array
 ) -> None:
     for word in range(len(positions)):
+        position, role, tag = positions[word], roles[word], tags[word]
         # Inside a bunsetsu, only a symbol may have the unspecified relation.
-        is_symbol = roles[word] == _DEP and tags[word] != _PUNCT
-        deps[positions[word]] = roles[word]
-        pos[positions[word]] = _SYM if is_symbol else tags[word]
+        values[position, _TAG] = _SYM if role == _DEP and tag != _PUNCT else tag
+        values[position, _RELATION] = role
     for bunsetsu in range(len(head_words)):
-        deps[positions[head_words[bunsetsu]]] = arc_labels[bunsetsu]
+        values[positions[head_words[bunsetsu]], _RELATION] = arc_labels[bunsetsu]
+
+
+@in_place
+def _write_the_rest(values: Array, heads: Array, ways: Array, kinds: Array, is_read: Array) -> None:
+    """The heads, and the labels that the model did not choose."""
+    for word in range(len(heads)):
+        values[word, _DISTANCE] = heads[word] - word
+        way = ways[word]
+        relation = _RELATION_BY_WAY[way]
+        if not is_read[word]:
+            kind = kinds[word]
+            values[word, _TAG] = _NUM if kind & NUMBER else _SPACE if kind & WHITESPACE else _PUNCT
+            if kind & (NUMBER | WHITESPACE) and way != to_words.ROOT:
+                relation = _NUMMOD if kind & NUMBER else _DEP
+        if way != to_words.BY_MODEL:
+            values[word, _RELATION] = relation

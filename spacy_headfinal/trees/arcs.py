@@ -6,6 +6,8 @@ import numpy as np
 
 from ..arrays import Array, in_place, inner, offsets
 from ..kinds import CLOSER, COMMA, OPENER, PREDICATE, STOP, TOPIC
+from .grouping import Groups
+from .search import RULED_OUT
 
 # The number of values of: distance, commas between, topics between, predicates between, rank
 # among the candidates, place among them, repeats of the dependent's ending, bracket depth; and for
@@ -19,18 +21,26 @@ _DEPTH, _SQUARE = range(2)
 
 
 def inside_fences(
-    positions: Array, kinds: Array, bounds: Array, arc_bounds: Array, reach: Array, floor: Array
-) -> Array:
-    """For each arc, whether it respects the quotations; see `Layout.reach` and `Layout.floor`."""
-    inside, floors = np.empty(arc_bounds[-1], bool), np.empty(len(bounds) - 1, np.int64)
-    _test_fences(inside, floors, positions, kinds, bounds, arc_bounds, reach, floor)
-    return inside
+    licensing: Array, groups: Groups, positions: Array, kinds: Array, reach: Array, floor: Array
+) -> tuple[Array, Array]:
+    """For each arc, whether it respects the quotations, and whether it also has a rule.
+
+    `licensing` is negative where it has none. See `Layout.reach` and `Layout.floor`.
+    """
+    marks = np.empty(len(licensing), bool), np.empty(len(licensing), bool)
+    floors = np.empty(len(groups.endings), np.int64)
+    _test_fences(
+        *marks, floors, licensing, positions, kinds, groups.bounds, groups.arc_bounds, reach, floor
+    )
+    return marks
 
 
 @in_place
 def _test_fences(
     inside: Array,
+    licensed: Array,
     floors: Array,
+    licensing: Array,
     positions: Array,
     kinds: Array,
     bounds: Array,
@@ -49,7 +59,8 @@ def _test_fences(
         head = dependent
         for arc in range(arc_bounds[dependent], arc_bounds[dependent + 1]):
             head += 1
-            inside[arc] = positions[bounds[head]] <= reach[last] and floors[head] <= last
+            fits = (positions[bounds[head]] <= reach[last]) & (floors[head] <= last)
+            inside[arc], licensed[arc] = fits, fits & (licensing[arc] >= 0)
 
 
 @in_place
@@ -80,38 +91,62 @@ def keep_three(candidates: Array, arc_bounds: Array) -> None:
                 count, farthest = count + 1, arc
 
 
+@in_place
+def place_scores(scores: Array, found: Array, candidates: Array, inside: Array) -> None:
+    """Give the candidates the scores `found`, and rule out the rest, doubly so across a fence."""
+    taken = 0
+    for arc in range(len(scores)):
+        scores[arc] = RULED_OUT * (2 - inside[arc])
+        if candidates[arc]:
+            scores[arc] = found[taken]
+            taken += 1
+
+
 def describe_arcs(
     candidates: Array,
-    arc_bounds: Array,
-    bounds: Array,
+    groups: Groups,
+    head_words: Array,
     kinds: Array,
     ending_types: Array,
     traits: Array,
     vectors: Array,
-) -> tuple[Array, Array, Array, Array]:
-    """The dependent, head and feature values of each candidate arc; the kinds in each bunsetsu.
+) -> tuple[Array, Array, Array, Array, Array]:
+    """The fields of `models.inputs.ArcInput` from `key_words` on.
 
     `traits` (bunsetsu, 3), in which 0 is unknown, and `vectors` are those of the head words.
     """
-    size, count = len(bounds) - 1, np.count_nonzero(candidates)
-    contents, sums = np.zeros(size, np.int32), np.zeros((size, 2), np.int64)
-    _sum_up_bunsetsu(contents, sums, bounds, kinds, vectors)
+    (bounds, _, arc_bounds, endings), size = groups, len(head_words)
+    keys = np.empty((size, 3), np.int32)
+    contents, sums = np.zeros(size, np.int32), np.empty((size, 2), np.int64)
+    _sum_up_bunsetsu(keys, contents, sums, bounds, head_words, endings, kinds, vectors)
+    count = np.count_nonzero(candidates)
     dependents, heads = np.empty(count, np.int32), np.empty(count, np.int32)
     arcs = dependents, heads, np.empty((count, N_ARC_FEATURES), np.int32)
     _describe_arcs(*arcs, candidates, arc_bounds, contents, sums, ending_types, traits, vectors)
-    return *arcs, contents
+    return keys, *arcs, contents
 
 
 @in_place
 def _sum_up_bunsetsu(
-    contents: Array, sums: Array, bounds: Array, kinds: Array, vectors: Array
+    keys: Array,
+    contents: Array,
+    sums: Array,
+    bounds: Array,
+    head_words: Array,
+    endings: Array,
+    kinds: Array,
+    vectors: Array,
 ) -> None:
     depth = 0
     for bunsetsu in range(len(contents)):
-        for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
-            contents[bunsetsu] |= kinds[word]
-            depth += (kinds[word] & OPENER != 0) - (kinds[word] & CLOSER != 0)
+        end = bounds[bunsetsu + 1]
+        for word in range(bounds[bunsetsu], end):
+            kind = kinds[word]
+            contents[bunsetsu] |= kind
+            depth += (kind & OPENER != 0) - (kind & CLOSER != 0)
         sums[bunsetsu, _DEPTH], sums[bunsetsu, _SQUARE] = depth, _dot(vectors, bunsetsu, bunsetsu)
+        keys[bunsetsu, 0], keys[bunsetsu, 1] = head_words[bunsetsu], endings[bunsetsu]
+        keys[bunsetsu, 2] = end - 1
 
 
 @in_place

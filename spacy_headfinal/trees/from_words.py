@@ -26,9 +26,16 @@ GLUED_IF_BOUND = 5
 
 def bound_words(kinds: Array) -> Array:
     """Whether each word leans on the next: it is a stem, or a suffix follows."""
-    leanings = kinds & STEM
-    leanings[:-1] |= kinds[1:] & SUFFIX
-    return leanings != 0
+    _mark_bound(is_bound := np.empty(len(kinds), bool), kinds)
+    return is_bound
+
+
+@in_place
+def _mark_bound(is_bound: Array, kinds: Array) -> None:
+    following = 0
+    for word in range(len(kinds) - 1, -1, -1):
+        kind = kinds[word]
+        is_bound[word], following = kind & STEM | following & SUFFIX, kind
 
 
 def read_bunsetsu(heads: Array, links: Array, is_bound: Array) -> Array:

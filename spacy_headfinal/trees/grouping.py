@@ -39,8 +39,9 @@ def group_words(
 ) -> Groups:
     """Follow the given starts, and elsewhere `scores`, whose first columns are their logits."""
     starts, pieces = np.zeros(len(kinds), bool), np.zeros(len(kinds), bool)
-    _choose_starts(starts, pieces, block_bounds, bunsetsu_starts, sentence_starts, scores)
-    size, n_pieces = np.count_nonzero(starts), np.count_nonzero(pieces)
+    size, n_pieces = _choose_starts(
+        starts, pieces, block_bounds, bunsetsu_starts, sentence_starts, scores
+    )
     groups = Groups(
         np.zeros(size + 1, np.int64),
         np.zeros(n_pieces + 1, np.int64),
@@ -51,10 +52,6 @@ def group_words(
     return groups
 
 
-def lengths(bounds: Array) -> Array:
-    return (bounds[1:] - bounds[:-1]).astype(np.int32)
-
-
 @in_place
 def _choose_starts(
     starts: Array,
@@ -63,15 +60,19 @@ def _choose_starts(
     bunsetsu_starts: Array,
     sentence_starts: Array,
     scores: Array,
-) -> None:
+) -> tuple[int, int]:
+    """Mark the first words of bunsetsu and of pieces, and count each."""
+    size = n_pieces = 0
     for block in range(len(block_bounds) - 1):
         word, end = block_bounds[block], block_bounds[block + 1]
         is_due, count, likeliest, best = True, 0, word, -np.inf
         while word < end:
             given, sentence = bunsetsu_starts[word], sentence_starts[word]
             if is_due or sentence == YES or given == YES or (given != NO and scores[word, 0] > 0):
+                size += not starts[word]  # a long piece is gone over again
                 starts[word] = True
                 if is_due or sentence == YES or (sentence == UNDECIDED and scores[word, 1] > 0):
+                    n_pieces += 1
                     pieces[word] = True
                     is_due, count, likeliest, best = False, 0, word, -np.inf
                 score = scores[word, 1] - (_NEVER if sentence == NO else 0.0)
@@ -82,6 +83,7 @@ def _choose_starts(
                     word, is_due = likeliest, True
                     continue
             word += 1
+    return size, n_pieces
 
 
 @in_place
@@ -106,13 +108,6 @@ def _fill_groups(
             while word > bounds[bunsetsu] and kinds[word] & PUNCTUATION:
                 word -= 1
             endings[bunsetsu] = word
-
-
-def key_words(bounds: Array, head_words: Array, endings: Array) -> Array:
-    """Each bunsetsu's head word, ending and last word."""
-    keys = np.empty((len(endings), 3), np.int32)
-    keys[:, 0], keys[:, 1], keys[:, 2] = head_words, endings, bounds[1:] - 1
-    return keys
 
 
 def choose_roles(

@@ -18,7 +18,8 @@ def attach_words(
     bounds: Array,
     head_words: Array,
     head_bunsetsu: Array,
-    is_fixed: Array,
+    roles: Array,
+    fixed_role: int,
 ) -> None:
     """Write, at each word's position, those of its head and of its bunsetsu's head word.
 
@@ -27,10 +28,10 @@ def attach_words(
     for bunsetsu in range(len(head_words)):
         owner, opening = positions[head_words[bunsetsu]], positions[bounds[bunsetsu]]
         for word in range(bounds[bunsetsu], bounds[bunsetsu + 1]):
-            position = positions[word]
-            if not is_fixed[word]:
+            position, is_fixed = positions[word], roles[word] == fixed_role
+            if not is_fixed:
                 opening = position
-            heads[position], owners[position] = opening if is_fixed[word] else owner, owner
+            heads[position], owners[position] = opening if is_fixed else owner, owner
         heads[owner] = positions[head_words[head_bunsetsu[bunsetsu]]]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import stored
-from ..arrays import NO, UNDECIDED, YES, Array, in_place
+from ..arrays import NO, UNDECIDED, YES, Array, filled, in_place
 from ..texts import Texts
 from .dictionary import build_trie, dictionary_flags
 from .features import (
@@ -68,8 +68,7 @@ class Segmenter(NamedTuple):
         rows = describe_characters(texts, types, morphemes, traits)
         flags = dictionary_flags(self.trie, texts)
         features = np.empty((_GAPS_AT_ONCE, self.n_features), np.int32)
-        scores = np.empty(len(cuts), np.float32)
-        scores.fill(np.inf)
+        scores = filled(len(cuts), np.inf, np.float32)
         _decide(cuts, scores, features, texts.bounds, rows, traits, flags, self.weights)
         return scores
 
@@ -146,22 +145,22 @@ def _decide(
                     cuts[first + number] = YES if score > 0 else NO
 
 
-def match_morphemes(cuts: Array, morphemes: Array, traits: Array) -> tuple[Array, Array]:
-    """The bounds of the words that `cuts` marks, and a code for each word.
+def match_morphemes(cuts: Array, morphemes: Array, traits: Array) -> tuple[Array, Array, bool]:
+    """The bounds of the words that `cuts` marks, a code for each, and whether all are morphemes.
 
     The code is the morpheme with the word's span. If there is none it is negative: -2 less the
     morpheme that ends with the word, or -1 if none does.
     """
     bounds, codes = np.zeros(len(cuts), np.int64), np.empty(len(cuts), np.int64)
-    count = _match_morphemes(bounds, codes, cuts, morphemes, traits)
-    return bounds[: count + 1], codes[:count]
+    count, matched = _match_morphemes(bounds, codes, cuts, morphemes, traits)
+    return bounds[: count + 1], codes[:count], matched == count
 
 
 @in_place
 def _match_morphemes(
     bounds: Array, codes: Array, cuts: Array, morphemes: Array, traits: Array
-) -> int:
-    count = following = start = end = 0
+) -> tuple[int, int]:
+    count = matched = following = start = end = 0
     for position in range(1, len(cuts)):
         if cuts[position] != YES and position < len(cuts) - 1:
             continue
@@ -169,10 +168,8 @@ def _match_morphemes(
             start, end = end, end + traits[morphemes[following], LENGTH]
             following += 1
         morpheme = morphemes[following - 1]
-        if end != position:
-            codes[count] = -1
-        else:
-            codes[count] = morpheme if start == bounds[count] else -2 - morpheme
-        count += 1
+        is_match = end == position and start == bounds[count]
+        codes[count] = morpheme if is_match else -2 - morpheme if end == position else -1
+        count, matched = count + 1, matched + is_match
         bounds[count] = position
-    return count
+    return count, matched
