@@ -21,6 +21,7 @@ from pathlib import Path
 
 import spacy
 from commands import HEADFINAL, measure
+from spacy.tokens import Doc
 from steps import timing_steps
 
 import spacy_headfinal
@@ -53,6 +54,11 @@ def on_tokenised(nlp, texts):
     return lambda: deque(nlp.pipe(docs), 0)
 
 
+def on_bare_words(nlp, texts):
+    docs = [Doc(nlp.vocab, [token.text for token in nlp.make_doc(text)]) for text in texts]
+    return lambda: deque(nlp.pipe(docs), 0)
+
+
 def tokenizer_only(nlp, texts):
     return lambda: deque(nlp.pipe(texts, disable=nlp.pipe_names), 0)
 
@@ -69,6 +75,7 @@ CASES = {
     "pipe, one huge text": (list, one_huge_text),
     "nlp(text), short texts": (short_texts, one_at_a_time),
     "components alone, sentences": (sentences, on_tokenised),
+    "the same, on words alone": (sentences, on_bare_words),
     "tokenizer alone, sentences": (sentences, tokenizer_only),
 }
 # What users do with our pipeline alone, each from a list of sentences.

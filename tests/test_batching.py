@@ -8,6 +8,7 @@ from helpers import BOY
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.util import ignore_error
 
 import spacy_headfinal
@@ -122,3 +123,23 @@ def test_an_error_in_a_process_reaches_the_handler(fragile):
         list(fragile.pipe(texts, n_process=2, batch_size=1))
     fragile.set_error_handler(ignore_error)
     assert [doc.text for doc in fragile.pipe(texts, n_process=2, batch_size=1)] == ["猫が", "犬も"]
+
+
+@given(st.lists(st.tuples(st.lists(st.sampled_from(PIECES), max_size=5), st.integers(0, 4))))
+def test_given_words_are_tagged_in_a_batch_as_they_are_alone(nlp, recipes):
+    def make(words, kind):
+        vocab = spacy.vocab.Vocab() if kind == 4 else nlp.vocab
+        spaces = [None, [False] * len(words), [True] * len(words)][kind % 3]
+        doc = Doc(vocab, words, spaces)
+        if kind == 3 and words:
+            doc[0].tag_, doc[-1].lemma_ = "名詞-普通名詞-一般", "given"
+        return doc
+
+    docs = list(nlp.pipe(make(*recipe) for recipe in recipes))
+    assert list(map(content, docs)) == [content(nlp(make(*recipe))) for recipe in recipes]
+    assert all(token.tag_ and token.lemma_ for doc in docs for token in doc)
+
+
+def test_more_texts_than_are_made_into_docs_at_once_keep_their_own_words(nlp):
+    texts = ["".join(PIECES[number % 13 :][:3]) for number in range(100)]
+    assert list(map(content, nlp.pipe(texts))) == [content(nlp(text)) for text in texts]

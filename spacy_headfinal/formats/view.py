@@ -153,7 +153,7 @@ class View:
         def describe(some: Array) -> list[WordType]:
             return [
                 _word_type(text, lemma, tag, morph_value(inflection), morph_value(reading))
-                for text, (tag, inflection, lemma, _, reading) in tokens.describe(some)
+                for text, tag, inflection, lemma, _, reading in zip(*tokens.describe(some))
             ]
 
         bases = tokens.texts.bounds[:-1].repeat(np.diff(tokens.doc_bounds))

@@ -54,8 +54,13 @@ class Entry(NamedTuple):
 _SEPARATOR = "\ud800"
 
 
-def unpack_entry(packed: str) -> Entry:
-    return tuple.__new__(Entry, packed.split(_SEPARATOR))
+pack_entry = _SEPARATOR.join
+
+
+def unpack_entries(packed: Iterable[str]) -> list[list[str]]:
+    """A column for each field of `Entry`."""
+    fields = joined.split(_SEPARATOR) if (joined := _SEPARATOR.join(packed)) else []
+    return [fields[place :: len(Entry._fields)] for place in range(len(Entry._fields))]
 
 
 @cache
@@ -134,7 +139,7 @@ class Analyser:
 
     @property
     def entries(self) -> Array:
-        """By number: the argument of `unpack_entry`."""
+        """By number: for `unpack_entries`."""
         return self.words.columns[1]
 
     @property
@@ -226,7 +231,7 @@ class Analyser:
                     self._compound_seams(surface) if has_seams and len(surface) <= 16 else 0,
                     is_added,
                 )
-                entries.append(_SEPARATOR.join(entry))
+                entries.append(pack_entry(entry))
                 hashes.append(get_string_id("\t".join(entry)))  # the same in every process
             return np.array(traits).reshape(len(new), -1), entries, np.array(hashes, np.uint64)
 
@@ -249,7 +254,9 @@ class Analyser:
         `last_morpheme` is the morpheme that ends where the word ends, or -1.
         """
         has_last = last_morpheme >= 0
-        tag, inflection = unpack_entry(self.entries[last_morpheme])[:2] if has_last else ("", "")
+        tag, inflection = (
+            self.entries[last_morpheme].split(_SEPARATOR)[:2] if has_last else ("", "")
+        )
         is_tail = has_last and self.traits[last_morpheme, 0] > len(word)
         if len(word) > _WINDOW or characters.BLANK.fullmatch(word):
             return Entry(tags.tag_by_shape(word) or tags.COMMON_NOUN, "", word, word, "")

@@ -13,7 +13,7 @@ from .bunsetsu import kinds_of_tags, rows_of_tree
 from .given import SPANS_KEY
 from .labels import string_ids
 from .parser import HeadFinalParser, Prediction
-from .tagger import fill_missing
+from .tagger import TAGGED_ATTRS
 
 
 class _Grouping(Analysis):
@@ -35,7 +35,7 @@ class BunsetsuGrouper(HeadFinalParser):
         bounds, trees, tagged = prediction
         for number, doc in enumerate(docs):
             if number in tagged:
-                fill_missing(doc, tagged[number])
+                doc.from_array(TAGGED_ATTRS, tagged[number])
             own = slice(bounds[number], bounds[number + 1])
             heads, deps, pos = trees.heads[own] - own.start, trees.deps[own], trees.pos[own]
             kinds = kinds_of_tags(doc.to_array(TAG), doc.vocab.strings)

@@ -42,7 +42,7 @@ def collect_features(docs: Sequence[Doc], min_count: int, *, further: bool) -> l
     for doc in docs:
         attrs = doc.to_array([ORTH, *TAGGED_ATTRS])
         if not attrs[:, 1].all():
-            attrs[:, 1:] = tagger.tag_words(doc)
+            attrs[:, 1:] = tagger.tag_words([doc])
         types.update(map(tuple, attrs.tolist()))
     words = read_words(np.array(list(types), np.uint64), [docs[0].vocab.strings] * len(types))
     columns: list[Counter[str]] = [Counter() for _ in japanese.FEATURE_LETTERS]

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import compress, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +10,13 @@ from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import NO, UNDECIDED, YES, Array, bounds_of, filled, in_place
+from ..arrays import NO, UNDECIDED, YES, Array, bounds_of, filled, in_place, offsets
 from ..cache import TypeCache
 from ..grammar.matcher import Matcher
 from ..ja import words as japanese
 from ..kinds import CLOSER, COMMA, DIGIT_GROUP, NUMBER, OPENER, SPACED, UNTAGGED
 from ..models.vectors import WordVectors
-from .tagger import TAGGED_ATTRS, Tagger
+from .tagger import TAGGED_ATTRS, Tagger, fill_missing
 from .tokens import Tokens
 
 _ATTRS = [ORTH, *TAGGED_ATTRS, SENT_START, SPACY]
@@ -76,7 +76,6 @@ class Lexicon:
     def read(self, docs: Sequence[Doc]) -> Words:
         doc_bounds = bounds_of(docs)
         attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
-        tagged: dict[int, Array] = {}
 
         def describe(new: Array) -> Types:
             # A component that was sourced from another pipeline has another Vocab than its Docs.
@@ -86,9 +85,9 @@ class Lexicon:
         with self._lock:
             self._types.trim()
             types = self._types.numbers(attrs @ _MIXERS, describe)
-            untagged = (self._types.columns[0][types] & UNTAGGED).nonzero()[0]
-            if len(untagged):
-                self._tag_missing(attrs, untagged, docs, doc_bounds, tagged)
+            is_untagged, tagged = self._types.columns[0][types] & UNTAGGED != 0, {}
+            if is_untagged.any():
+                tagged = self._tag_missing(attrs[:, 1:_N_TYPE_ATTRS], is_untagged, docs, doc_bounds)
                 types = self._types.numbers(attrs @ _MIXERS, describe)
             spaces, sentence_starts = attrs[:, -1] != 0, attrs[:, -2].astype(np.int8)
             return self._words(doc_bounds, types, spaces, sentence_starts, tagged)
@@ -97,10 +96,9 @@ class Lexicon:
         """What `read` would find in the Docs of the tokens."""
 
         def describe(new: Array) -> Types:
-            return self._rows(
-                (text, lemma, norm, tag, inflection.partition(";")[2])
-                for text, (tag, inflection, lemma, norm, _) in tokens.describe(new)
-            )
+            texts, tags, inflections, lemmas, norms, _ = tokens.describe(new)
+            forms = [inflection.partition(";")[2] for inflection in inflections]
+            return self._rows(zip(texts, lemmas, norms, tags, forms))
 
         sentence_starts = filled(len(tokens.keys), NO if are_sentences else UNDECIDED, np.int8)
         with self._lock:
@@ -121,19 +119,17 @@ class Lexicon:
         return Words(doc_bounds, types, kinds, sentence_starts, tagged, table)
 
     def _tag_missing(
-        self,
-        attrs: Array,
-        untagged: Array,
-        docs: Sequence[Doc],
-        doc_bounds: Array,
-        tagged: dict[int, Array],
-    ) -> None:
-        """Read the `untagged` words as Sudachi sees them, and note its view of their Docs."""
-        found = attrs[:, 1:_N_TYPE_ATTRS].copy()
-        for number in np.unique(doc_bounds.searchsorted(untagged, "right") - 1).tolist():
-            tagged[number] = self.tagger.tag_words(docs[number])
-            found[doc_bounds[number] : doc_bounds[number + 1]] = tagged[number]
-        attrs[untagged, 1:_N_TYPE_ATTRS] = found[untagged]
+        self, attrs: Array, is_untagged: Array, docs: Sequence[Doc], doc_bounds: Array
+    ) -> dict[int, Array]:
+        """Put Sudachi's view of those words in `attrs`. Returns what to write to their Docs."""
+        is_lacking = np.diff(offsets(is_untagged)[doc_bounds]) > 0
+        lacking, sizes = list(compress(docs, is_lacking)), np.diff(doc_bounds)
+        words = is_lacking.repeat(sizes)
+        found = self.tagger.tag_words(lacking)
+        filled_in, edges = fill_missing(attrs[words], found), bounds_of(lacking).tolist()
+        attrs[is_untagged] = found[is_untagged[words]]
+        parts = (filled_in[start:end] for start, end in pairwise(edges))
+        return dict(zip(is_lacking.nonzero()[0].tolist(), parts))
 
     def _rows(self, words: Iterable[japanese.Word]) -> Types:
         """A column at a time, which leaves the loops to C."""

@@ -28,7 +28,7 @@ from .lexicon import Lexicon
 from .noun_chunks import noun_chunks
 from .rule_files import Grammar, RuleText, user_files
 from .settings import BUNDLED, Settings
-from .tagger import fill_missing
+from .tagger import TAGGED_ATTRS
 from .tokens import Tokens
 from .trees import TREE_ATTRS, Trees, analyse, gather_trees
 from .weights import Inventory
@@ -155,7 +155,7 @@ class HeadFinalParser(TrainablePipe):
         docs, (bounds, trees, tagged) = list(docs), prediction
         for number, doc in enumerate(docs):
             if number in tagged:
-                fill_missing(doc, tagged[number])
+                doc.from_array(TAGGED_ATTRS, tagged[number])
             if len(doc):
                 doc.from_array(TREE_ATTRS, trees.values[bounds[number] : bounds[number + 1]])
             if doc.user_data:

@@ -23,7 +23,7 @@ from ..words.ranker import Ranker, best_options
 from .batch import in_batches
 from .linear_pipe import LinearPipe
 from .tag_choices import list_choices
-from .tagger import Tagger, fill_missing, morph_string
+from .tagger import TAGGED_ATTRS, Tagger, fill_missing, morph_string
 from .word_lists import read_word_list
 
 # The head start of Sudachi's tag, so that it takes evidence to change it.
@@ -123,7 +123,7 @@ class PointwiseTagger(LinearPipe):
     def _tag(self, docs: Sequence[Doc]) -> None:
         if not self.tags:
             raise ValueError(f"{self.name} has no tags; initialize it or load it")
-        earlier = np.concatenate([self._tags_to_correct(doc) for doc in docs])
+        earlier = self._tags_to_correct(docs)
         choices = list_choices(docs, earlier, self._candidates, 2 if self.over_sudachi else 1)
         words, bounds, options, features, is_earlier = choices
         best = best_options(self.ranker.score(features) + _TRUST * is_earlier, bounds)
@@ -135,15 +135,20 @@ class PointwiseTagger(LinearPipe):
 
     def earlier_tags(self, doc: Doc) -> Array:
         """The hashes of those that it would correct in the Doc's words, whatever tags they have."""
-        return self._sudachi.tag_words(doc)[:, 0] if self.over_sudachi else np.zeros(len(doc), int)
+        return (
+            self._sudachi.tag_words([doc])[:, 0] if self.over_sudachi else np.zeros(len(doc), int)
+        )
 
-    def _tags_to_correct(self, doc: Doc) -> Array:
+    def _tags_to_correct(self, docs: Sequence[Doc]) -> Array:
         if not self.over_sudachi:
-            return self.earlier_tags(doc)
-        if 0 not in (tags := doc.to_array(TAG)).tolist():
+            return np.zeros(sum(map(len, docs)), int)
+        if (tags := np.concatenate([doc.to_array(TAG) for doc in docs])).all():
             return tags
-        fill_missing(doc, self._sudachi.tag_words(doc))
-        return doc.to_array(TAG)
+        lacking = [doc for doc in docs if not doc.to_array(TAG).all()]
+        found = np.split(self._sudachi.tag_words(lacking), bounds_of(lacking)[1:-1])
+        for doc, tagged in zip(lacking, found):
+            doc.from_array(TAGGED_ATTRS, fill_missing(doc.to_array(TAGGED_ATTRS), tagged))
+        return np.concatenate([doc.to_array(TAG) for doc in docs])
 
     def _set_tag(self, token: Token, tag: str) -> None:
         if self.over_sudachi:

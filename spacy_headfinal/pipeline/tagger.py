@@ -1,16 +1,19 @@
 """Gives words their tag, lemma, norm and morphology: the tokenizer's words and anyone else's."""
 
 import threading
+from collections.abc import Iterable
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import LEMMA, MORPH, NORM, TAG
+from spacy.attrs import LEMMA, MORPH, NORM, ORTH, SPACY, TAG
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..arrays import YES, Array, bounds_of
 from ..ja.characters import character_types, fold_word, looseness
-from ..ja.sudachi import Analyser, Entry, unpack_entry
+from ..ja.sudachi import Analyser, unpack_entries
 from ..texts import Texts, span_keys
 from ..words.features import LENGTH
 from ..words.listed import words_to_describe
@@ -74,25 +77,31 @@ class Tagger:
                 _number_recut_words(analyser, folded, bounds, codes)
             return Tagged(bounds, codes, analyser.entries, analyser.hashes, margins)
 
-    def tag_words(self, doc: Doc) -> Array:
-        """The TAGGED_ATTRS for the words of a Doc as they stand. The Doc is not changed."""
-        pieces, is_word = [], []
-        for token in doc:
-            pieces.append(fold_word(token.text))
-            is_word.append(True)
-            # Doc(words=...) invents a space after every word, and spaces mislead Sudachi.
-            if token.whitespace_ and not doc.has_unknown_spaces:
-                pieces.append(" ")
-                is_word.append(False)
-        bounds = bounds_of(pieces)
+    def tag_words(self, docs: Iterable[Doc]) -> Array:
+        """The TAGGED_ATTRS for the words of the Docs as they stand, end to end. No Doc is changed."""
+        runs = groupby(docs, attrgetter("vocab"))
+        return np.concatenate([self._tag_words(list(run), vocab) for vocab, run in runs])
+
+    def _tag_words(self, docs: list[Doc], vocab: Vocab) -> Array:
+        doc_bounds = bounds_of(docs)
+        orths, spaces = np.concatenate([doc.to_array([ORTH, SPACY]) for doc in docs]).T
+        # Doc(words=...) invents a space after every word, and spaces mislead Sudachi.
+        spaces *= np.repeat([not doc.has_unknown_spaces for doc in docs], np.diff(doc_bounds))
+        words = orths.tolist()
+        folded = {orth: fold_word(vocab.strings[orth]) for orth in set(words)}
+        pieces = [""] * (2 * len(words))
+        pieces[::2], pieces[1::2] = (
+            map(folded.__getitem__, words),
+            map(" ".__mul__, spaces.tolist()),
+        )
+        edges, bounds = (2 * doc_bounds).tolist(), bounds_of(pieces)
         cuts = np.zeros(bounds[-1] + 1, np.int8)
         cuts[bounds] = YES
-        tagged = self.tag(Texts.join(["".join(pieces)]), cuts)
-        words = tagged.numbers[np.array(is_word, bool)].tolist()
-        hashes = {
-            word: intern_entry(unpack_entry(tagged.entries[word]), doc.vocab) for word in set(words)
-        }
-        return np.array([hashes[word] for word in words], np.uint64).reshape(-1, len(TAGGED_ATTRS))
+        tagged = self.tag(Texts.join(["".join(pieces[a:b]) for a, b in pairwise(edges)]), cuts)
+        numbers = tagged.numbers[tagged.bounds.searchsorted(bounds[:-1:2])]
+        distinct, places = np.unique(numbers, return_inverse=True)
+        hashes = intern_entries(unpack_entries(tagged.entries[distinct]), vocab)
+        return np.array(hashes, np.uint64).T[places]
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return Tagger, ()
@@ -113,12 +122,14 @@ def _number_recut_words(analyser: Analyser, folded: Texts, bounds: Array, codes:
     )
 
 
-def intern_entry(entry: Entry, vocab: Vocab) -> tuple[int, int, int, int]:
-    """The values of TAGGED_ATTRS."""
-    add = vocab.strings.add
-    morph = vocab.morphology.add(morph_string(entry.inflection, entry.reading))
-    lemma = add(entry.lemma)
-    return add(entry.tag), lemma, lemma if entry.norm == entry.lemma else add(entry.norm), morph
+def intern_entries(columns: list[list[str]], vocab: Vocab) -> list[list[int]]:
+    """From the columns of some entries, those of TAGGED_ATTRS."""
+    tags, inflections, lemmas, norms, readings = columns
+    morphs = map(vocab.morphology.add, map(morph_string, inflections, readings))
+    return [
+        *(list(map(vocab.strings.add, column)) for column in (tags, lemmas, norms)),
+        list(morphs),
+    ]
 
 
 def morph_string(inflection: str, reading: str) -> str:
@@ -133,10 +144,9 @@ def morph_value(text: str) -> str:
     return text.replace("=", "_").replace("|", "_")
 
 
-def fill_missing(doc: Doc, tagged: Array) -> None:
-    """Write the TAGGED_ATTRS that the Doc lacks, and keep those it has."""
-    present = doc.to_array(TAGGED_ATTRS)
+def fill_missing(present: Array, tagged: Array) -> Array:
+    """The TAGGED_ATTRS that are present, and those of `tagged` in place of the others."""
     missing = present == 0
     # An unset norm reads as the lexeme's, so it counts as set only beside a tag.
     missing[:, TAGGED_ATTRS.index(NORM)] = missing[:, TAGGED_ATTRS.index(TAG)]
-    doc.from_array(TAGGED_ATTRS, np.where(missing, tagged, present))
+    return np.where(missing, tagged, present)

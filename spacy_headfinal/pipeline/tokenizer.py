@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from ..files import write_bytes
 from ..ja import characters
 from ..ja.sudachi import Analyser
 from ..words.segmenter import SegmentedText, Segmenter, known_words
-from .tagger import TAGGED_ATTRS, Tagger, intern_entry
+from .tagger import TAGGED_ATTRS, Tagger, intern_entries
 from .tokens import Tokens
 from .word_lists import WordList, checked
 
@@ -29,6 +30,7 @@ WORDS_FILE = "words"
 FORMAT_VERSION = 1
 # Of a wrong gap, against the size of the change in the weights.
 _COST = 0.1
+_DOCS_AT_ONCE = 32
 _PLAIN = TAGGED_ATTRS[:-1]  # all but MORPH
 _HASH_COLUMNS = np.uint64, (np.uint64, (len(_PLAIN),)), object  # ORTH, those, and the morphology
 
@@ -69,30 +71,27 @@ class HeadFinalTokenizer:
         vocab = self.vocab
 
         def intern(new: Array) -> tuple[Array, Array, Array]:
-            hashes: list[int] = []
-            morphs = np.empty(len(new), object)
-            for place, (text, entry) in enumerate(tokens.describe(new)):
-                tag, lemma, norm, morph = intern_entry(entry, vocab)
-                hashes += (
-                    lemma if text == entry.lemma else vocab.strings.add(text),
-                    tag,
-                    lemma,
-                    norm,
-                )
-                morphs[place] = MorphAnalysis.from_id(vocab, morph)
-            table = np.array(hashes, np.uint64).reshape(len(new), -1)
-            return table[:, 0], table[:, 1:], morphs
+            texts, *entries = tokens.describe(new)
+            *plain, keys = intern_entries(entries, vocab)
+            table = np.array([list(map(vocab.strings.add, texts)), *plain], np.uint64).T
+            morphs = map(MorphAnalysis.from_id, repeat(vocab), keys)
+            return table[:, 0], table[:, 1:], np.fromiter(morphs, object, len(keys))
 
         orths, attrs, morphs = self._hashes.values(tokens.keys, intern)
         names = [*_PLAIN, *further]
         if values is not None:
             attrs = np.concatenate((attrs, values), axis=1)
         words, spaces, edges = orths.tolist(), tokens.spaces.tolist(), tokens.doc_bounds.tolist()
-        for start, end in zip(edges, edges[1:]):
-            doc = Doc(vocab, words[start:end], spaces[start:end])
+        for first in range(0, len(edges) - 1, _DOCS_AT_ONCE):
+            bounds = edges[first : first + _DOCS_AT_ONCE + 1]
+            parts = list(map(slice, bounds, bounds[1:]))
+            docs = [Doc(vocab, words[part], spaces[part]) for part in parts]
             # `from_array` would decode and look up the morphology of each token.
-            deque(map(Token.set_morph, doc, morphs[start:end].tolist()), 0)
-            yield doc.from_array(names, attrs[start:end]) if end > start else doc
+            analyses = morphs[bounds[0] : bounds[-1]].tolist()
+            deque(map(Token.set_morph, chain.from_iterable(docs), analyses), 0)
+            yield from [
+                doc.from_array(names, attrs[part]) if doc else doc for doc, part in zip(docs, parts)
+            ]
 
     def margins(self, texts: Iterable[str]) -> Array:
         """The segmenter's score for a cut at each offset of the texts, laid end to end.

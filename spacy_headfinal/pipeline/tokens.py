@@ -8,11 +8,11 @@ import numpy as np
 from ..arrays import Array, in_place
 from ..ja import tags
 from ..ja.characters import IS_SPACE
-from ..ja.sudachi import Entry, unpack_entry
+from ..ja.sudachi import Entry, pack_entry, unpack_entries
 from ..texts import Texts, span_key
 from .tagger import Tagged
 
-_LINE_BREAK = Entry(tags.SPACE, "", "\n", "\n", "")
+_LINE_BREAK = pack_entry(Entry(tags.SPACE, "", "\n", "\n", ""))
 _WRAP = -1  # in place of an entry's number
 _SPACE = ord(" ")
 
@@ -62,13 +62,12 @@ class Tokens(NamedTuple):
         by_token = (column[edges[0] : edges[-1]] for column in self[2:-1])
         return Tokens._make((texts, edges - edges[0], *by_token, self.entries))
 
-    def describe(self, tokens: Array) -> Iterator[tuple[str, Entry]]:
-        """The text and the entry of some tokens."""
-        text, entries = self.texts.whole, self.entries
-        for start, end, number in zip(
-            self.starts[tokens].tolist(), self.ends[tokens].tolist(), self.numbers[tokens].tolist()
-        ):
-            yield text[start:end], _LINE_BREAK if number == _WRAP else unpack_entry(entries[number])
+    def describe(self, tokens: Array) -> list[list[str]]:
+        """For some tokens, a column of their texts and one for each field of their entries."""
+        spans = map(slice, self.starts[tokens].tolist(), self.ends[tokens].tolist())
+        entries, numbers = self.entries, self.numbers[tokens].tolist()
+        packed = [_LINE_BREAK if number == _WRAP else entries[number] for number in numbers]
+        return [list(map(self.texts.whole.__getitem__, spans)), *unpack_entries(packed)]
 
 
 @in_place
