@@ -55,7 +55,6 @@ def test_a_product_of_any_shape_is_numpy_s(rows, depth, width, relu):
         np.testing.assert_allclose(affine(X.view(kind), W, bias, relu=relu), wanted, atol=1e-4)
 
 
-@pytest.mark.skipif(not products._MOST_WEIGHTS, reason="the kernel needs AVX2")
 @given(st.lists(st.integers(1, 15), min_size=1, max_size=12), st.integers(1, 140))
 def test_a_convolution_is_thinc_s_and_stops_at_the_bounds(lengths, width):
     random = np.random.default_rng(0)

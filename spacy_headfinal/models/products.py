@@ -3,6 +3,7 @@
 BLAS repacks the weights at each call, which is much of the work for layers as small as ours.
 """
 
+from dataclasses import dataclass
 from math import isqrt
 from typing import Any
 
@@ -14,14 +15,14 @@ from numba.extending import intrinsic
 
 from ..arrays import Array, vectorised
 
-_FEATURES = binding.get_host_cpu_features()
 # A tile of sums that fits in the registers.
-_ROWS, _COLUMNS = (4, 64) if _FEATURES.get("avx512f") else (6, 16)
-# More do not stay in the cache, and BLAS wins. So it does without wide registers.
-_MOST_WEIGHTS = 1 << 16 if _FEATURES.get("avx2") else 0
+_ROWS, _COLUMNS = (4, 64) if binding.get_host_cpu_features().get("avx512f") else (6, 16)
+_MOST_WEIGHTS = 1 << 16  # more do not stay in the cache, and BLAS wins
 _CACHE_LINE = 64
 _NO_NEIGHBOUR = np.zeros(isqrt(_MOST_WEIGHTS), np.float32)
 _NO_SEQUENCES = np.zeros(0, np.int64)
+_BIT, _LANES = ir.IntType(1), ir.VectorType(ir.FloatType(), _COLUMNS)
+_ALL_FROM_FIRST = ir.VectorType(ir.IntType(32), _COLUMNS)(None)
 
 
 def affine(X: Any, W: Any, bias: Any, relu: bool) -> Any:
@@ -91,68 +92,83 @@ def _multiply(Y: Array, X: Array, W: Array, bias: Array, relu: bool, bounds: Arr
 
 @intrinsic
 def _tile(typing_context: Any, arrays: Any, numbers: Any, floor: Any) -> Any:
-    """Fill in the tile of Y at `top` and `left`. Rows past the end repeat the last.
-
-    The vectors are spelled out: from plain loops, LLVM often makes code that is half as fast.
-    """
+    """Fill in the tile of Y at `top` and `left`. Rows past the end repeat the last."""
     if any(array.dtype != types.float32 or array.layout != "C" for array in arrays):
         return None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        Y, X, W, bias, zeros = (
-            context.make_array(kind)(context, builder, array)
-            for kind, array in zip(arrays, cgutils.unpack_tuple(builder, arguments[0]))
-        )
-        top, left, reach, edges = cgutils.unpack_tuple(builder, arguments[1])
-        size, depth = cgutils.unpack_tuple(builder, X.shape)
-        _, width = cgutils.unpack_tuple(builder, W.shape)
-        whole, lanes = size.type, ir.VectorType(ir.FloatType(), _COLUMNS)
-        add, sub, mul = builder.add, builder.sub, builder.mul
-
-        def vector_at(array: Any, row: Any) -> Any:
-            place = builder.gep(array.data, [add(mul(row, width), left)])
-            return builder.bitcast(place, lanes.as_pointer())
-
-        def spread(value: Any) -> Any:
-            first = builder.insert_element(lanes(None), value, whole(0))
-            return builder.shuffle_vector(
-                first, first, ir.VectorType(ir.IntType(32), _COLUMNS)(None)
-            )
-
-        def input_row(row: Any, side: Any) -> Any:
-            """That on the given side, -1 to 1, or zeros if an edge lies between."""
-            later = builder.select(builder.icmp_signed(">", side, whole(0)), add(row, side), row)
-            is_apart = builder.trunc(builder.and_(builder.lshr(edges, sub(later, top)), side), bit)
-            return builder.select(
-                is_apart, zeros.data, builder.gep(X.data, [mul(add(row, side), depth)])
-            )
-
-        bit, last = ir.IntType(1), sub(size, whole(1))
-        rows = [add(top, whole(number)) for number in range(_ROWS)]
-        rows = [builder.select(builder.icmp_signed("<", row, last), row, last) for row in rows]
-        sums = [cgutils.alloca_once_value(builder, lanes(None)) for _ in rows]
-        with cgutils.for_range(builder, add(add(reach, reach), whole(1))) as part:
-            inputs = [input_row(row, sub(part.index, reach)) for row in rows]
-            with cgutils.for_range(builder, depth) as step:
-                place = vector_at(W, add(mul(part.index, depth), step.index))
-                factors = builder.load(place, align=4)
-                for source, total in zip(inputs, sums):
-                    value = spread(builder.load(builder.gep(source, [step.index])))
-                    product = builder.fmul(value, factors, flags=["contract"])
-                    builder.store(
-                        builder.fadd(builder.load(total), product, flags=["contract"]), total
-                    )
-        shift, lowest = builder.load(vector_at(bias, whole(0)), align=4), spread(arguments[2])
-        for total in sums:
-            value = builder.fadd(builder.load(total), shift)
-            builder.store(
-                builder.select(builder.fcmp_ordered("<", value, lowest), lowest, value), total
-            )
-        with builder.if_then(builder.trunc(reach, bit)):
-            for row, total in zip(rows, sums):
-                residual = builder.load(vector_at(X, row), align=4)
-                builder.store(builder.fadd(builder.load(total), residual), total)
-        for row, total in zip(rows, sums):
-            builder.store(builder.load(total), vector_at(Y, row), align=4)
+        values, places = (cgutils.unpack_tuple(builder, group) for group in arguments[:2])
+        views = (context.make_array(k)(context, builder, v) for k, v in zip(arrays, values))
+        code = _TileCode(builder, *views, *places)
+        code.store(code.sums(), arguments[2])
 
     return types.none(arrays, numbers, floor), generate
+
+
+@dataclass
+class _TileCode:
+    """Spells out the vectors: from plain loops, LLVM often makes code that is half as fast."""
+
+    builder: Any
+    Y: Any
+    X: Any
+    W: Any
+    bias: Any
+    zeros: Any
+    top: Any
+    left: Any
+    reach: Any
+    edges: Any
+
+    def __post_init__(self) -> None:
+        b = self.builder
+        size, self.depth = cgutils.unpack_tuple(b, self.X.shape)
+        _, self.width = cgutils.unpack_tuple(b, self.W.shape)
+        self.number, last = size.type, b.sub(size, size.type(1))
+        rows = [b.add(self.top, self.number(row)) for row in range(_ROWS)]
+        self.rows = [b.select(b.icmp_signed("<", row, last), row, last) for row in rows]
+
+    def sums(self) -> list[Any]:
+        b = self.builder
+        totals = [cgutils.alloca_once_value(b, _LANES(None)) for _ in self.rows]
+        with cgutils.for_range(b, b.add(b.add(self.reach, self.reach), self.number(1))) as part:
+            inputs = [self._input(row, b.sub(part.index, self.reach)) for row in self.rows]
+            with cgutils.for_range(b, self.depth) as step:
+                factors = self._load(self.W, b.add(b.mul(part.index, self.depth), step.index))
+                for source, total in zip(inputs, totals):
+                    value = self._spread(b.load(b.gep(source, [step.index])))
+                    product = b.fmul(value, factors, flags=["contract"])
+                    b.store(b.fadd(b.load(total), product, flags=["contract"]), total)
+        return totals
+
+    def store(self, totals: list[Any], floor: Any) -> None:
+        """With the bias, the rectifier and, in a convolution, the input."""
+        b, bias, floors = self.builder, self._load(self.bias, self.number(0)), self._spread(floor)
+        for total in totals:
+            value = b.fadd(b.load(total), bias)
+            b.store(b.select(b.fcmp_ordered("<", value, floors), floors, value), total)
+        with b.if_then(b.trunc(self.reach, _BIT)):
+            for row, total in zip(self.rows, totals):
+                b.store(b.fadd(b.load(total), self._load(self.X, row)), total)
+        for row, total in zip(self.rows, totals):
+            b.store(b.load(total), self._place(self.Y, row), align=4)
+
+    def _input(self, row: Any, side: Any) -> Any:
+        """The row on that side, -1 to 1, or zeros if the later of the two starts a sequence."""
+        b = self.builder
+        other = b.add(row, side)
+        later = b.select(b.icmp_signed(">", other, row), other, row)
+        is_apart = b.trunc(b.and_(b.lshr(self.edges, b.sub(later, self.top)), side), _BIT)
+        return b.select(is_apart, self.zeros.data, b.gep(self.X.data, [b.mul(other, self.depth)]))
+
+    def _place(self, array: Any, row: Any) -> Any:
+        b = self.builder
+        first = b.gep(array.data, [b.add(b.mul(row, self.width), self.left)])
+        return b.bitcast(first, _LANES.as_pointer())
+
+    def _load(self, array: Any, row: Any) -> Any:
+        return self.builder.load(self._place(array, row), align=4)
+
+    def _spread(self, value: Any) -> Any:
+        first = self.builder.insert_element(_LANES(None), value, self.number(0))
+        return self.builder.shuffle_vector(first, first, _ALL_FROM_FIRST)
