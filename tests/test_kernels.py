@@ -9,6 +9,8 @@ from thinc.api import NumpyOps
 from spacy_headfinal.arrays import offsets
 from spacy_headfinal.models import kernels, products
 from spacy_headfinal.models.products import affine, aligned, convolution
+from spacy_headfinal.trees.arcs import place_scores
+from spacy_headfinal.trees.search import RULED_OUT
 
 
 class Foreign(np.ndarray):
@@ -88,3 +90,11 @@ def test_weights_that_do_not_fit_are_refused():
         kernels.sum_rows(NumpyOps(), X, np.array([[0]], np.int32), np.ones((1, 2), np.float32))
     with pytest.raises(IndexError):
         kernels.sum_rows(NumpyOps(), X, np.array([[2]], np.int32))
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_the_candidates_take_exactly_one_score_each(count):
+    candidates, inside = np.array([1, 0, 1, 0], bool), np.array([1, 1, 1, 0], bool)
+    scores, found = np.empty(4), np.arange(1, count + 1, dtype=np.float32)
+    assert place_scores(scores, found, candidates, inside) == (count == 2)
+    assert scores.tolist() == [1, RULED_OUT, 2 if count > 1 else RULED_OUT, 2 * RULED_OUT]

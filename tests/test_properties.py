@@ -17,6 +17,8 @@ from spacy_headfinal import cache
 from spacy_headfinal.cli.inputs import Text
 from spacy_headfinal.cli.worker import Worker
 from spacy_headfinal.formats.view import Record, View
+from spacy_headfinal.ja.characters import fold, fold_texts, join_encodable
+from spacy_headfinal.pipeline import trees
 from spacy_headfinal.pipeline.given import make_one_sentence
 from spacy_headfinal.pipeline.language import CHARACTERS_TO_PARSE
 
@@ -181,3 +183,25 @@ def test_a_cache_gives_each_key_its_own_value(calls):
             (found,) = squares.values(keys, lambda new, numbers=numbers: [numbers[new] ** 2])
             assert found.tolist() == (numbers**2).tolist()
             assert squares.size <= 10 + len(set(numbers))
+
+
+@given(st.lists(any_text | st.sampled_from(["\r", "\n", "\u3099", "か", "ｶ", "ﾞ"]), max_size=5))
+def test_texts_are_folded_together_as_they_are_alone(parts):
+    folded, origins = fold_texts(joined := join_encodable(parts))
+    alone = [fold(part) for part in joined.parts]
+    assert list(folded.parts) == [text for text, _ in alone]
+    assert folded.whole == "".join(map(chr, folded.characters)) == "".join(folded.parts)
+    assert (origins is None) == all(offsets is None for _, offsets in alone)
+
+
+@given(st.lists(st.integers(1, 12), min_size=1, max_size=8), st.integers(8, 30))
+def test_windows_hold_whole_blocks_or_one_part_of_a_long_one(sizes, room):
+    bounds, start = np.cumsum([0, *sizes]), 0
+    with patch.object(trees, "LONGEST_BLOCK", 8):
+        while start < bounds[-1]:
+            end, is_cut = trees._window_end(bounds, start, room)
+            lengths = np.diff([start, *bounds[bounds > start]])
+            fitting = np.logical_and.accumulate((lengths <= 8) & (lengths.cumsum() <= room))
+            assert is_cut == (lengths[0] > 8)
+            assert end - start == (8 if is_cut else lengths[fitting].sum())
+            start = end

@@ -107,5 +107,6 @@ class Choices:
 
     def scores(self, candidate_scores: Array) -> Array:
         scores = np.empty(len(self.candidates))
-        place_scores(scores, candidate_scores, self.candidates, self.in_quotes)
+        if not place_scores(scores, candidate_scores, self.candidates, self.in_quotes):
+            raise ValueError("the arc scorer must give one score for each candidate")
         return scores if self.adjustments is None else scores + self.adjustments

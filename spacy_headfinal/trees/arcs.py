@@ -92,14 +92,17 @@ def keep_three(candidates: Array, arc_bounds: Array) -> None:
 
 
 @in_place
-def place_scores(scores: Array, found: Array, candidates: Array, inside: Array) -> None:
-    """Give the candidates the scores `found`, and rule out the rest, doubly so across a fence."""
+def place_scores(scores: Array, found: Array, candidates: Array, inside: Array) -> bool:
+    """Give the candidates the scores `found`, and rule out the rest, doubly so across a fence.
+
+    Says whether there was one for each.
+    """
     taken = 0
     for arc in range(len(scores)):
-        scores[arc] = RULED_OUT * (2 - inside[arc])
-        if candidates[arc]:
-            scores[arc] = found[taken]
-            taken += 1
+        is_scored = candidates[arc] and taken < len(found)
+        scores[arc] = found[taken] if is_scored else RULED_OUT * (2 - inside[arc])
+        taken += candidates[arc]
+    return taken == len(found)
 
 
 def describe_arcs(
