@@ -58,7 +58,7 @@ def inner(function: Function) -> Function:
 
 
 def filled(size: int, value: float, dtype: DTypeLike = np.int64) -> Array:
-    """As `np.full`, which takes three times as long on a small array."""
+    """As `np.full`, which takes twice as long on a small array."""
     array = np.empty(size, dtype)
     array.fill(value)
     return array

@@ -48,7 +48,7 @@ def join_encodable(texts: Iterable[str]) -> Texts:
 
 
 def _plain(text: str) -> str:
-    """The text itself if that is plain, and else one as long."""
+    """Each character keeps its offset."""
     return _VARIANTS.sub(lambda match: match[0].translate(_PLAIN), text)
 
 

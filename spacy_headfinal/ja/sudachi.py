@@ -52,8 +52,6 @@ class Entry(NamedTuple):
 # Entries are cached as one string each, which takes half the memory of a tuple of strings and
 # gives the garbage collector nothing to visit. No text that we take holds a surrogate.
 _SEPARATOR = "\ud800"
-
-
 pack_entry = _SEPARATOR.join
 
 

@@ -41,7 +41,7 @@ def _no_backprop(dY: Tensor) -> Tensor:
 
 
 def _parameters(model: Model) -> dict[tuple[int, str], Tensor]:
-    """By the model's id and a name. On a short text, `get_param` takes as long as the products."""
+    """By the model's id and a name. On a short text, `get_param` costs nearly what the products do."""
     return model._params._params
 
 

@@ -86,7 +86,8 @@ def _multiply(Y: Array, X: Array, W: Array, bias: Array, relu: bool, bounds: Arr
             passed += 1
         for start in range(0, width, _COLUMNS):
             left = start if start + _COLUMNS < width else width - _COLUMNS
-            _tile((Y, X, W, bias, _NO_NEIGHBOUR), (top, left, reach, edges), floor)  # type: ignore
+            arrays = Y, X, W, bias, _NO_NEIGHBOUR
+            _tile(arrays, (top, left, reach, edges), floor)  # type: ignore[call-arg]
     return True
 
 

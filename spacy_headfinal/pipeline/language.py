@@ -1,7 +1,7 @@
 """A pipeline class that gives the same Docs as spaCy's, faster.
 
 spaCy tokenizes one text at a time, and has each component read the Docs anew. Here a batch is cut
-and parsed as arrays, and each Doc is made as it is handed on, which spares the garbage collector.
+and parsed as arrays, and Docs are made as they are handed on, which spares the garbage collector.
 """
 
 from collections.abc import Generator, Iterable, Iterator

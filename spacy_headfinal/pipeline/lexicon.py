@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, pairwise, repeat
+from itertools import pairwise, repeat, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import NO, UNDECIDED, YES, Array, bounds_of, filled, in_place, offsets
+from ..arrays import NO, UNDECIDED, YES, Array, bounds_of, filled, in_place
 from ..cache import TypeCache
 from ..grammar.matcher import Matcher
 from ..ja import words as japanese
@@ -122,14 +122,14 @@ class Lexicon:
         self, attrs: Array, is_untagged: Array, docs: Sequence[Doc], doc_bounds: Array
     ) -> dict[int, Array]:
         """Put Sudachi's view of those words in `attrs`. Returns what to write to their Docs."""
-        is_lacking = np.diff(offsets(is_untagged)[doc_bounds]) > 0
-        lacking, sizes = list(compress(docs, is_lacking)), np.diff(doc_bounds)
-        words = is_lacking.repeat(sizes)
-        found = self.tagger.tag_words(lacking)
-        filled_in, edges = fill_missing(attrs[words], found), bounds_of(lacking).tolist()
-        attrs[is_untagged] = found[is_untagged[words]]
-        parts = (filled_in[start:end] for start, end in pairwise(edges))
-        return dict(zip(is_lacking.nonzero()[0].tolist(), parts))
+        flags, spans = is_untagged.tolist(), starmap(slice, pairwise(doc_bounds.tolist()))
+        lacking = {number: span for number, span in enumerate(spans) if any(flags[span])}
+        found = attrs.copy()
+        words = np.concatenate([np.arange(span.start, span.stop) for span in lacking.values()])
+        found[words] = self.tagger.tag_words(docs[number] for number in lacking)
+        filled_in = fill_missing(attrs, found)
+        attrs[is_untagged] = found[is_untagged]
+        return {number: filled_in[span] for number, span in lacking.items()}
 
     def _rows(self, words: Iterable[japanese.Word]) -> Types:
         """A column at a time, which leaves the loops to C."""

@@ -83,24 +83,24 @@ class Tagger:
         return np.concatenate([self._tag_words(list(run), vocab) for vocab, run in runs])
 
     def _tag_words(self, docs: list[Doc], vocab: Vocab) -> Array:
-        doc_bounds = bounds_of(docs)
-        orths, spaces = np.concatenate([doc.to_array([ORTH, SPACY]) for doc in docs]).T
-        # Doc(words=...) invents a space after every word, and spaces mislead Sudachi.
-        spaces *= np.repeat([not doc.has_unknown_spaces for doc in docs], np.diff(doc_bounds))
-        words = orths.tolist()
-        folded = {orth: fold_word(vocab.strings[orth]) for orth in set(words)}
-        pieces = [""] * (2 * len(words))
-        pieces[::2], pieces[1::2] = (
-            map(folded.__getitem__, words),
-            map(" ".__mul__, spaces.tolist()),
-        )
-        edges, bounds = (2 * doc_bounds).tolist(), bounds_of(pieces)
+        orths, spaces = np.concatenate([doc.to_array([ORTH, SPACY]) for doc in docs]).T.tolist()
+        folded = {orth: fold_word(vocab.strings[orth]) for orth in set(orths)}
+        pieces = [""] * (2 * len(orths))
+        pieces[::2] = map(folded.__getitem__, orths)
+        texts = []
+        for doc, (start, end) in zip(docs, pairwise(bounds_of(docs).tolist())):
+            # Doc(words=...) invents a space after every word, and spaces mislead Sudachi.
+            if not doc.has_unknown_spaces:
+                pieces[2 * start + 1 : 2 * end : 2] = [" " * space for space in spaces[start:end]]
+            texts.append("".join(pieces[2 * start : 2 * end]))
+        bounds = bounds_of(pieces)
         cuts = np.zeros(bounds[-1] + 1, np.int8)
         cuts[bounds] = YES
-        tagged = self.tag(Texts.join(["".join(pieces[a:b]) for a, b in pairwise(edges)]), cuts)
-        numbers = tagged.numbers[tagged.bounds.searchsorted(bounds[:-1:2])]
-        distinct, places = np.unique(numbers, return_inverse=True)
-        hashes = intern_entries(unpack_entries(tagged.entries[distinct]), vocab)
+        tagged = self.tag(Texts.join(texts), cuts)
+        rows: dict[int, int] = {}
+        numbers = tagged.numbers[tagged.bounds.searchsorted(bounds[:-1:2])].tolist()
+        places = [rows.setdefault(number, len(rows)) for number in numbers]
+        hashes = intern_entries(unpack_entries(tagged.entries[list(rows)]), vocab)
         return np.array(hashes, np.uint64).T[places]
 
     def __reduce__(self) -> tuple[type, tuple[()]]:

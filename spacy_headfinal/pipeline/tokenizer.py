@@ -30,6 +30,7 @@ WORDS_FILE = "words"
 FORMAT_VERSION = 1
 # Of a wrong gap, against the size of the change in the weights.
 _COST = 0.1
+# Each step is faster over a run of Docs, but many at once would set off the garbage collector.
 _DOCS_AT_ONCE = 32
 _PLAIN = TAGGED_ATTRS[:-1]  # all but MORPH
 _HASH_COLUMNS = np.uint64, (np.uint64, (len(_PLAIN),)), object  # ORTH, those, and the morphology
