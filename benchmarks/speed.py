@@ -119,10 +119,9 @@ def show(case, results):
     print(f"{case:<30}" + "".join(f"{cell:>24}" for cell in cells), flush=True)
 
 
-def time_command(lines, peers, arguments):
+def time_command(texts, peers, arguments):
     """The whole process, on the clock, beside peers that are loaded and write nothing."""
     with tempfile.TemporaryDirectory() as folder:
-        texts = take(lines, CHARACTERS_IN_10_MB)
         Path(folder, "text.txt").write_text("\n".join(texts), "utf-8")
         size, samples = sum(map(len, texts)), cycle(texts)
         ours = {name: [] for name in ("conllu", "cabocha", "jsonl")}
@@ -178,10 +177,11 @@ def main():
             for runs, (nlp, share) in zip(results, contenders):
                 runs.append(timed(nlp, interface, texts, share))
         show(case, results)
-    time_command(lines, contenders[1:], arguments)
+    large = take(lines, CHARACTERS_IN_10_MB)
+    time_command(large, contenders[1:], arguments)
     time_uses(lines, pipelines["ours"], arguments)
 
-    texts = take(lines, arguments.characters)
+    texts = take(iter(large), arguments.characters)  # which our pipeline here has not seen
     with timing_steps() as seconds:
         pipe(pipelines["ours"], texts)()
     print("\nmicroseconds a character in pipe, paragraphs")
