@@ -64,6 +64,15 @@ def filled(size: int, value: float, dtype: DTypeLike = np.int64) -> Array:
     return array
 
 
+def distinct(numbers: Array) -> tuple[Array, Array]:
+    """Each of some row numbers once, and each one's place among those, without a sort."""
+    places, by_number = np.arange(len(numbers)), np.empty(numbers.max(initial=0) + 1, np.int64)
+    by_number[numbers] = places
+    found = numbers[by_number[numbers] == places]
+    by_number[found] = places[: len(found)]
+    return found, by_number[numbers]
+
+
 def offsets(lengths: Sequence[int] | Array) -> Array:
     """Where each run of the given lengths starts, then where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 from thinc.api import Model
 
-from ..arrays import Array
+from ..arrays import distinct
 from . import kernels
 from .inputs import WordInput
 from .layers import (
@@ -55,7 +54,7 @@ def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tenso
     ops: Any = model.ops
     types, places = words.types, None
     if len(types) > _FEW_WORDS and not is_train and not extras:
-        types, places = _distinct(types)
+        types, places = distinct(types)
     rows = ops.asarray(words.rows.take(types, 0))
     vectors = kernels.from_bytes(ops.asarray(words.vectors.take(words.vector_rows[types], 0)))
     if is_train and model.attrs["dropout_rate"]:
@@ -85,15 +84,6 @@ def _encode_words(model: Model, words: WordInput, is_train: bool) -> tuple[Tenso
             callback(dX)
 
     return Y, backprop
-
-
-def _distinct(types: Array) -> tuple[Array, Array]:
-    """Each type once, and each word's place among those. It spares `np.unique` its sort."""
-    words, by_type = np.arange(len(types)), np.empty(types.max() + 1, np.int64)
-    by_type[types] = words
-    distinct = types[by_type[types] == words]
-    by_type[distinct] = words[: len(distinct)]
-    return distinct, by_type[types]
 
 
 def TokenVectors(tok2vec: Model) -> Model:

@@ -11,7 +11,7 @@ from spacy.attrs import LEMMA, MORPH, NORM, ORTH, SPACY, TAG
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..arrays import YES, Array, bounds_of
+from ..arrays import YES, Array, bounds_of, distinct
 from ..ja.characters import character_types, fold_word, looseness
 from ..ja.sudachi import Analyser, unpack_entries
 from ..texts import Texts, span_keys
@@ -97,10 +97,8 @@ class Tagger:
         cuts = np.zeros(bounds[-1] + 1, np.int8)
         cuts[bounds] = YES
         tagged = self.tag(Texts.join(texts), cuts)
-        rows: dict[int, int] = {}
-        numbers = tagged.numbers[tagged.bounds.searchsorted(bounds[:-1:2])].tolist()
-        places = [rows.setdefault(number, len(rows)) for number in numbers]
-        hashes = intern_entries(unpack_entries(tagged.entries[list(rows)]), vocab)
+        numbers, places = distinct(tagged.numbers[tagged.bounds.searchsorted(bounds[:-1:2])])
+        hashes = intern_entries(unpack_entries(tagged.entries[numbers]), vocab)
         return np.array(hashes, np.uint64).T[places]
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
