@@ -61,6 +61,13 @@ def test_tagged(headfinal, nlp):
     assert [t.tag_ for t in adapted(OTHER)] == [t.tag_ for t in nlp(OTHER)]
 
 
+def test_a_word_with_a_placeholder_for_a_tag_teaches_none(headfinal, nlp):
+    lines = "Peuple/外国語 と 林檎/名詞-固有名詞-一般 が 歌う ^^/絵文字・記号等\n"
+    headfinal("adapt", "--tagged", write("t.txt", lines), "--output", "out")
+    taught, usual = (pipeline("Peupleと林檎が歌う") for pipeline in (spacy.load("out"), nlp))
+    assert (taught[0].tag_, taught[2].tag_) == (usual[0].tag_, "名詞-固有名詞-一般")
+
+
 def test_a_few_corrected_arcs_are_learnt_and_the_rest_holds(headfinal, nlp):
     rows = [
         f"{t.i + 1}\t{t}\t_\t_\t_\t_\t{6 if t.i == 0 else '_'}\t_\t_\tSpaceAfter=No\n"

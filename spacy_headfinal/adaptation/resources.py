@@ -50,16 +50,15 @@ def read_annotated(path: str, encoding: str) -> list[Annotated]:
 
 def check_tags(texts: Sequence[Annotated]) -> list[Annotated]:
     """The texts with UniDic tags, or levels of them."""
-    if not any(text.tags for text in texts):
-        raise InputError(texts[0].path, None, "holds no tags")
     result = []
     for text in texts:
+        real = {span: tag for span, tag in text.tags.items() if tag not in tags.PLACEHOLDERS}
         try:
-            result.append(
-                text._replace(tags={span: tags.checked_tag(tag) for span, tag in text.tags.items()})
-            )
+            result.append(text._replace(tags={s: tags.checked_tag(t) for s, t in real.items()}))
         except ValueError as error:
             raise InputError(text.path, text.line, str(error)) from None
+    if not any(text.tags for text in result):
+        raise InputError(texts[0].path, None, "holds no tags")
     return result
 
 

@@ -28,6 +28,12 @@ FORMS = frozenset(
     連体形-補助 仮定形-一般 仮定形-融合 已然形-一般 已然形-補助 命令形 ク語法
     """.split()  # noqa: SIM905
 )
+# Corpora have these in place of a tag, on words that UniDic lacks.
+PLACEHOLDERS = frozenset(
+    """
+    外国語 絵文字・記号等 未知語 新規未知語 英単語 漢文 カタカナ文 ローマ字文 方言 言いよどみ web誤脱 URL
+    """.split()  # noqa: SIM905
+)
 COMMON_NOUN = "名詞-普通名詞-一般"
 NUMERAL = "名詞-数詞"
 PROPER_NOUN = "名詞-固有名詞-一般"
