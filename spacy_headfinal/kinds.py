@@ -26,4 +26,5 @@ WHITESPACE = 1 << 22  # a blank that spaCy counts as space
 STEM = 1 << 23  # an adjective's stem, which can open a compound
 SUFFIX = 1 << 24
 DIGIT_GROUP = 1 << 25  # three digits, or the comma that may stand before them in a number
-BRACKET_SHIFT = 26  # the bits from here up tell which brackets pair with each other
+PROPER = 1 << 26  # tagged as a proper noun
+BRACKET_SHIFT = 27  # the bits from here up tell which brackets pair with each other

@@ -62,6 +62,14 @@ def test_attributes(listed):
     assert listed("京都")[0].tag_ == "名詞-固有名詞-地名-一般"
 
 
+@pytest.mark.parametrize("tag", ["名詞-固有名詞", "名詞-固有名詞-人名-姓"])
+def test_a_listed_name_is_a_proper_noun(tag):
+    names, nlp = ["ぴえん丸", "ひまわり", "未来", "紅茶花伝"], spacy_headfinal.load()
+    nlp.tokenizer.add_words([(name, tag) for name in names])
+    docs = nlp.pipe(name + rest for name in names for rest in ("が好きだ。", "の話です。"))
+    assert {doc[0].pos_ for doc in docs} == {"PROPN"}
+
+
 def test_words_go_with_the_pipeline(listed, tmp_path):
     listed.to_disk(tmp_path)
     expected = texts(listed(TEXT))

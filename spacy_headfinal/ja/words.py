@@ -112,6 +112,7 @@ def kind_of_tag(tag: str) -> int:
         (("動詞", "形容詞", "助動詞"), kinds.PREDICATE),
         (("形状詞", "名詞-普通名詞-形状詞可能", "名詞-普通名詞-サ変形状詞可能"), kinds.STEM),
         ("接尾辞", kinds.SUFFIX),
+        ("名詞-固有名詞", kinds.PROPER),
     ):
         kind |= bit if tag.startswith(prefixes) else 0
     return kind

@@ -5,11 +5,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, POS
-from spacy.symbols import NUM, PUNCT, SPACE, SYM
+from spacy.symbols import NOUN, NUM, PROPN, PUNCT, SPACE, SYM
 from thinc.api import Model
 
 from ..arrays import Array, in_place
-from ..kinds import NUMBER, WHITESPACE
+from ..kinds import NUMBER, PROPER, WHITESPACE
 from ..trees import to_words
 from ..trees.from_words import ASIDE_RELATION, UNSPECIFIED_RELATION
 from .analysis import Analysis
@@ -24,6 +24,7 @@ TREE_ATTRS = [HEAD, DEP, POS]
 
 _DEP, _NUMMOD = string_ids([UNSPECIFIED_RELATION, "nummod"])
 _PUNCT, _SYM, _SPACE, _NUM = np.array([PUNCT, SYM, SPACE, NUM], np.uint64)
+_NOUN, _PROPN = np.array([NOUN, PROPN], np.uint64)
 _RELATION_BY_WAY = string_ids(["", ROOT, UNSPECIFIED_RELATION, ASIDE_RELATION, "punct"])
 _DISTANCE, _RELATION, _TAG = range(len(TREE_ATTRS))
 
@@ -120,12 +121,14 @@ def _write_the_rest(values: Array, heads: Array, ways: Array, kinds: Array, is_r
     """The heads, and the labels that the model did not choose."""
     for word in range(len(heads)):
         values[word, _DISTANCE] = heads[word] - word
-        way = ways[word]
+        way, kind = ways[word], kinds[word]
         relation = _RELATION_BY_WAY[way]
         if not is_read[word]:
-            kind = kinds[word]
             values[word, _TAG] = _NUM if kind & NUMBER else _SPACE if kind & WHITESPACE else _PUNCT
             if kind & (NUMBER | WHITESPACE) and way != to_words.ROOT:
                 relation = _NUMMOD if kind & NUMBER else _DEP
+        elif kind & PROPER and values[word, _TAG] == _NOUN:
+            # The model has learnt to doubt Sudachi's tag, but this one may be the user's.
+            values[word, _TAG] = _PROPN
         if way != to_words.BY_MODEL:
             values[word, _RELATION] = relation
