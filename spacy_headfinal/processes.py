@@ -1,15 +1,18 @@
 """Spreads a stream of work over processes.
 
 Each has a pipe of its own, which ends when either side dies. The standard library's pools share
-one, and wait for ever if a worker is killed while it sends a large result.
+one, and wait for ever if a worker is killed while it sends a large result. A pipe is a pair of
+sockets, as a `Connection` copies each message whole at both ends.
 """
 
+import pickle
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from itertools import chain
-from multiprocessing import Pipe, Process, connection
+from multiprocessing import Process, connection
+from socket import socket, socketpair
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -18,6 +21,7 @@ Result = TypeVar("Result")
 Outcome = list[Any]
 
 _ITEMS_AHEAD = 3  # for each process
+_BROKEN = EOFError, OSError, pickle.UnpicklingError
 
 
 def map_in_processes(
@@ -45,15 +49,15 @@ class _Workers:
 
     def __init__(self, work: Callable[..., Any], jobs: int) -> None:
         self._work, self._jobs = work, jobs
-        self._processes: dict[Any, Process] = {}  # by our end of its pipe
-        self._busy: dict[Any, Outcome] = {}
+        self._processes: dict[socket, Process] = {}  # by our end of its pipe
+        self._busy: dict[socket, Outcome] = {}
 
     def submit(self, item: Any) -> Outcome:
         if len(self._busy) == self._jobs:
             self.collect()
         pipe = next(iter(self._processes.keys() - self._busy.keys()), None) or self._start()
         with suppress(OSError):  # `collect` reports a dead worker
-            pipe.send(item)
+            _send(pipe, item)
         return self._busy.setdefault(pipe, [])
 
     def collect(self) -> None:
@@ -61,8 +65,8 @@ class _Workers:
         ready: list[Any] = connection.wait(self._busy)
         for pipe in ready:
             try:
-                self._busy.pop(pipe).extend(pipe.recv())
-            except (EOFError, OSError):
+                self._busy.pop(pipe).extend(_receive(pipe))
+            except _BROKEN:
                 raise OSError("a worker process died, perhaps for lack of memory") from None
 
     def close(self) -> None:
@@ -71,8 +75,9 @@ class _Workers:
             process.join()
             pipe.close()
 
-    def _start(self) -> Any:
-        ours, theirs = Pipe()
+    def _start(self) -> socket:
+        ours, theirs = socketpair()
+        ours.setblocking(True)  # whatever default timeout the program has set
         with theirs:
             process = Process(target=_serve, args=(self._work, theirs, ours), daemon=True)
             process.start()
@@ -80,12 +85,24 @@ class _Workers:
         return ours
 
 
-def _serve(work: Callable[..., Any], pipe: Any, other_end: Any) -> None:
+def _serve(work: Callable[..., Any], pipe: socket, other_end: socket) -> None:
     other_end.close()  # a fork inherits it
+    pipe.setblocking(True)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
-    with suppress(EOFError, OSError):
+    with suppress(*_BROKEN):
         while True:
-            pipe.send(_attempt(work, pipe.recv()))
+            _send(pipe, _attempt(work, _receive(pipe)))
+
+
+def _send(pipe: socket, message: Any) -> None:
+    with pipe.makefile("wb") as stream:
+        pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
+
+
+def _receive(pipe: socket) -> Any:
+    """Nothing follows a message until it is answered, so the buffer cannot read past its end."""
+    with pipe.makefile("rb") as stream:
+        return pickle.load(stream)
 
 
 def _attempt(work: Callable[..., Any], item: Any) -> tuple[Any, Exception | None]:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -34,6 +35,15 @@ def test_it_reads_little_ahead_and_ends_its_workers_when_it_is_left():
     assert next(results) == 0
     results.close()
     assert next(items) < 10 and not multiprocessing.active_children()
+
+
+def test_a_default_timeout_for_sockets_does_not_end_a_worker():
+    socket.setdefaulttimeout(0.001)
+    try:
+        slow = (time.sleep(0.05) or 2_000_000 for _ in range(4))
+        assert list(map_in_processes(bytes, slow, 2)) == [bytes(2_000_000)] * 4
+    finally:
+        socket.setdefaulttimeout(None)
 
 
 def test_a_worker_that_is_killed_while_it_sends_is_reported():
