@@ -13,7 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spacy_headfinal
+from spacy_headfinal.adaptation import suggestions
 from spacy_headfinal.files import InputError
+from spacy_headfinal.formats.conllu import read_conllu
 from spacy_headfinal.formats.kytea import read_kytea, write_partial
 
 OTHER = "雨が降ったので、試合は中止された。"
@@ -173,6 +175,22 @@ def test_advise(headfinal):
     raw = advice("c.txt", BOY)
     assert (raw["word_coverage"], raw["is_estimate"], raw["resource"]) == (1, True, "trees")
     assert "Annotate: trees" in headfinal("advise", "c.txt").stdout
+
+
+def test_the_suggested_arcs_are_the_least_probable_of_all():
+    nlp = spacy_headfinal.load()
+    rated = suggestions.rate_sentences(
+        nlp, [s.text for s in read_conllu(str(SAMPLES / "tiny.conllu"))]
+    )
+    docs = list(nlp.pipe(rated))
+    least = [docs[number][word].text for number, word in suggestions.doubtful_arcs(docs)[:3]]
+    asked = [
+        word
+        for sentence in suggestions.suggest_arcs(nlp, rated, 3)
+        for word, head in zip(sentence.words, sentence.heads)
+        if head is not None
+    ]
+    assert sorted(asked) == sorted(least) and len(asked) == 3
 
 
 def test_suggestions_go_back_into_adapt(headfinal):

@@ -11,13 +11,14 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..arrays import NO, YES, Array
+from ..cache import TypeCache
 from ..formats.docbin import split_sentences
 from ..formats.treebank import Sentence
 from ..ja.characters import join_encodable
 from ..pipeline.bunsetsu import tree_rows
 from ..pipeline.notes import read_probabilities
 from ..pipeline.settings import configure
-from ..texts import span_keys
+from ..texts import Texts, span_keys
 from .adapt import find_tokenizer
 
 # A gap's contexts, as characters before and after it. An answer teaches all gaps that share one.
@@ -34,25 +35,13 @@ def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:
 
     By their own doubt alone, rare oddities would come first, and teach no more than random gaps.
     """
-    tokenizer, joined = find_tokenizer(nlp), join_encodable(texts)
-    parts = [tokenizer.margins(some)[:-1] for some in minibatch(texts, _TEXTS_AT_ONCE)]
-    margins = abs(np.concatenate([*parts, [np.inf]], dtype=np.float32))
-    gaps = (margins < _SURE_MARGIN).nonzero()[0]
-    gaps = gaps[margins[gaps].argsort(kind="stable")]
-    doubts, owners = np.exp(-margins[gaps]), joined.bounds.searchsorted(gaps, "right") - 1
-
-    def context_keys(before: int, after: int) -> Array:
-        starts = np.maximum(gaps - before, joined.bounds[owners])
-        ends = np.minimum(gaps + after, joined.bounds[owners + 1])
-        return span_keys(joined.characters, starts, ends, (gaps - starts).view(np.uint64) << 32)
-
-    # Of the gaps that share all their contexts, only the most doubtful is asked about.
-    _, asked = np.unique(context_keys(*np.max(_CONTEXTS, axis=0)), return_index=True)
-    keys = np.stack([context_keys(*sizes) for sizes in _CONTEXTS], axis=1)
-    numbers = np.unique(keys).searchsorted(keys)
-    totals = np.bincount(numbers.ravel(), doubts.repeat(len(_CONTEXTS)))
-    contexts = numbers[asked]
-    weights = np.sqrt(doubts[asked])
+    joined = join_encodable(texts)
+    gaps, doubts, shared = _distinct_gaps(joined, *_open_gaps(nlp, texts))
+    table = TypeCache()  # which numbers keys much faster than `np.unique` sorts them
+    keys = (_context_keys(joined, gaps, *sizes) for sizes in _CONTEXTS)
+    contexts = np.stack([table.numbers(column, lambda _: ()) for column in keys], axis=1)
+    totals = np.bincount(contexts.ravel(), shared.repeat(len(_CONTEXTS)))
+    weights = np.sqrt(doubts)
 
     # An answer only lowers the worth of the others, so each is brought up to date when it comes up.
     costs = -weights * totals[contexts].sum(axis=1)
@@ -66,9 +55,34 @@ def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:
         if cost > earlier:
             heapq.heappush(queue, (cost, question))
             continue
-        text = int(owners[asked[question]])
-        yield text, int(gaps[asked[question]] - joined.bounds[text])
+        text = int(joined.bounds.searchsorted(gaps[question], "right")) - 1
+        yield text, int(gaps[question] - joined.bounds[text])
         np.multiply.at(totals, contexts[question], _LEFT_AFTER_ANSWER)
+
+
+def _open_gaps(nlp: Language, texts: Sequence[str]) -> tuple[Array, Array]:
+    """Their offsets in the texts laid end to end, and their doubts, the greatest first."""
+    tokenizer = find_tokenizer(nlp)
+    parts = [tokenizer.margins(some)[:-1] for some in minibatch(texts, _TEXTS_AT_ONCE)]
+    margins = abs(np.concatenate([*parts, [np.inf]], dtype=np.float32))
+    gaps = (margins < _SURE_MARGIN).nonzero()[0]
+    gaps = gaps[margins[gaps].argsort(kind="stable")]
+    return gaps, np.exp(-margins[gaps])
+
+
+def _distinct_gaps(texts: Texts, gaps: Array, doubts: Array) -> tuple[Array, Array, Array]:
+    """The first of the gaps that share all their contexts, its doubt, and that of them all."""
+    firsts, keys = TypeCache(np.int64), _context_keys(texts, gaps, *np.max(_CONTEXTS, axis=0))
+    shared = np.bincount(firsts.numbers(keys, lambda new: (new,)), doubts)
+    kept = firsts.columns[0][: firsts.size]
+    return gaps[kept], doubts[kept], shared
+
+
+def _context_keys(texts: Texts, gaps: Array, before: int, after: int) -> Array:
+    owners = np.arange(len(texts.parts), dtype=np.int32).repeat(np.diff(texts.bounds))[gaps]
+    starts = np.maximum(gaps - before, texts.bounds[owners])
+    ends = np.minimum(gaps + after, texts.bounds[1:][owners])
+    return span_keys(texts.characters, starts, ends, (gaps - starts).view(np.uint64) << 32)
 
 
 def doubtful_arcs(docs: Iterable[Doc]) -> list[Question]:
@@ -105,12 +119,13 @@ def suggest_boundaries(
         yield texts[number], cuts
 
 
-def suggest_arcs(nlp: Language, texts: Sequence[str], count: int) -> Iterator[Sentence]:
+def suggest_arcs(nlp: Language, rated: dict[str, float], count: int) -> Iterator[Sentence]:
     """Sentences with the parser's head on the chosen words, and none on any other.
 
     They have no labels, since a corrected head would often need another.
     """
     configure(nlp, probabilities=True)
+    texts = heapq.nsmallest(count, rated, rated.__getitem__)
     for number, words in first_places(doubtful_arcs(nlp.pipe(texts)), count).items():
         doc = nlp(texts[number])
         starts = set(tree_rows(doc)[:, 0].tolist())
@@ -124,7 +139,13 @@ def suggest_arcs(nlp: Language, texts: Sequence[str], count: int) -> Iterator[Se
                 yield sentence
 
 
-def split_into_sentences(nlp: Language, lines: Iterable[str]) -> list[str]:
-    """Each distinct sentence once, so that a suggestion is short enough to read."""
-    sentences = (sentence.text.strip() for doc in nlp.pipe(lines) for sentence in doc.sents)
-    return list(filter(None, dict.fromkeys(sentences)))
+def rate_sentences(nlp: Language, lines: Iterable[str]) -> dict[str, float]:
+    """Each distinct sentence, which is short enough to read, with its least probable arc's value."""
+    configure(nlp, probabilities=True)
+    rated = {}
+    for doc in nlp.pipe(lines):
+        text, probabilities = doc.text, abs(read_probabilities(doc)).tolist()  # 1 for no arc
+        for span in doc.sents:
+            if sentence := text[span.start_char : span.end_char].strip():
+                rated[sentence] = min(probabilities[span.start : span.end])
+    return rated

@@ -140,13 +140,13 @@ def suggest(arguments: argparse.Namespace) -> None:
                 path, None, "exists, and may hold corrections; move it or choose another --output"
             )
     nlp = load_pipeline(arguments)
-    texts = suggestions.split_into_sentences(nlp, read_lines(arguments.text, arguments.encoding))
-    if not texts:
+    rated = suggestions.rate_sentences(nlp, read_lines(arguments.text, arguments.encoding))
+    if not rated:
         raise InputError(arguments.text, None, "holds no text")
     with open_output(str(boundaries)) as out, open_bytes(str(arcs)) as trees:
-        marked = list(suggestions.suggest_boundaries(nlp, texts, arguments.boundaries))
+        marked = list(suggestions.suggest_boundaries(nlp, list(rated), arguments.boundaries))
         out.writelines(write_partial(text, cuts) for text, cuts in marked)
-        sentences = list(suggestions.suggest_arcs(nlp, texts, arguments.arcs))
+        sentences = list(suggestions.suggest_arcs(nlp, rated, arguments.arcs))
         for number, sentence in enumerate(sentences, 1):
             doc = make_doc(nlp.vocab, [sentence])
             trees.write(write_conllu([Record(str(number))], View.of_docs([doc], marked=True)))
