@@ -22,8 +22,12 @@ def read_phrase(sentence: SentenceView, row: list[int], support: list[int] | Non
     """`support` is a following bunsetsu that carries the ending of this one."""
     before, after = _expressions(sentence, row)
     words, head_word = sentence.words, row[2]
-    parts = [word for word, *_ in before if sentence.deps[word] in COMPOUND_RELATIONS]
-    term = [w for w, *_ in before if parts and w >= parts[0] and not terms.is_bracket(words[w])]
+    term: list[int] = []
+    has_begun = False
+    for word, *_ in before:
+        has_begun = has_begun or sentence.deps[word] in COMPOUND_RELATIONS
+        if has_begun and not terms.is_bracket(words[word]):
+            term.append(word)
     term.append(head_word)
     taken = 0
     for word, *fixed in after:
@@ -45,25 +49,24 @@ def _expressions(
     """Those before and after the head word, without asides."""
     start, end, head_word, _ = row
     found: dict[int, Expression] = {}
+    sides: tuple[list[Expression], list[Expression]] = [], []
     for word in range(start, end):
         head, relation = sentence.heads[word], sentence.deps[word]
         if head == head_word != word and relation != ASIDE_RELATION:
             found[word] = [word]
+            sides[word > head_word].append(found[word])
         elif head in found and relation == "fixed":
             found[head].append(word)
-    return (
-        [expression for word, expression in found.items() if word < head_word],
-        [expression for word, expression in found.items() if word > head_word],
-    )
+    return sides
 
 
 def _spell(sentence: SentenceView, term: list[int]) -> str:
     """As written, with a space kept between words, but the last word in its dictionary form."""
-    pieces = [
-        sentence.words[word].form + " " * (sentence.ends[word] < sentence.starts[word + 1])
-        for word in term[:-1]
-    ]
-    return "".join(pieces) + terms.dictionary_form(sentence.words[term[-1]])
+    spelled = ""
+    for word in term[:-1]:
+        is_spaced = sentence.ends[word] < sentence.starts[word + 1]
+        spelled += sentence.words[word].form + " " * is_spaced
+    return spelled + terms.dictionary_form(sentence.words[term[-1]])
 
 
 def _particle(sentence: SentenceView, after: list[Expression]) -> str:
@@ -75,4 +78,4 @@ def _particle(sentence: SentenceView, after: list[Expression]) -> str:
             run += expression
         elif relation not in ("punct", "dep"):
             run = []
-    return "".join(sentence.words[word].form for word in run)
+    return "".join([sentence.words[word].form for word in run])

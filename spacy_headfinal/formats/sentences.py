@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
 from spacy.tokens import Doc
 
 from ..cache import TypeCache
@@ -39,8 +38,9 @@ def sentences_of(view: View) -> list[list[SentenceView]]:
         list(map(names.__getitem__, numbers.tolist()))
         for names, numbers in ((view.dep_names, view.deps), (POS_BY_ID, view.pos))
     ]
-    first_words = view.first_words[view.rows[:, :1]]
-    rows = (view.rows - np.hstack((*[first_words] * 3, view.first_rows[:, None]))).tolist()
+    table = view.rows - view.first_words[view.rows[:, :1]]
+    table[:, 3] = view.rows[:, 3] - view.first_rows
+    rows = table.tolist()
     probabilities = [None if value < 0 else value for value in view.probabilities.tolist()]
     word_edges, row_edges = view.word_bounds.tolist(), view.row_bounds.tolist()
 

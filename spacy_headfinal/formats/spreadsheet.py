@@ -20,14 +20,26 @@ _NOT_TEXT = re.compile(
 )
 _is_not_text = lru_cache(4096)(_NOT_TEXT.fullmatch)
 _NESTED = list | dict
+_TRUTH = "false", "true"
 
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return "'" + value if _is_not_text(value[:100]) else value
+        return _text_cell(value)
     if isinstance(value, bool):
-        return "true" if value else "false"
+        return _TRUTH[value]
     return json.dumps(value, ensure_ascii=False) if isinstance(value, _NESTED) else value
+
+
+def _text_cell(text: str) -> str:
+    return "'" + text if _is_not_text(text[:100]) else text
+
+
+def _arc_cells(arc: Arc) -> tuple[object, ...]:
+    """As `map(_cell, arc)`, without a test of each type."""
+    *numbers, term, particle, label, head_term, negated, term_negated, probability = arc
+    texts = map(_text_cell, (term, particle, label, head_term))
+    return *numbers, *texts, _TRUTH[negated], _TRUTH[term_negated], probability
 
 
 def _rows_as_text(rows: Iterable[Iterable[object]]) -> str:
@@ -58,4 +70,4 @@ class CsvWriter(NamedTuple):
             carried = [_cell(fields.pop(name, None)) for name in self.columns]
             carried.append(_cell(fields or None))
         name = _cell(record.name)
-        return _rows_as_text((name, *map(_cell, arc), *carried) for arc in sentence_arcs(sentences))
+        return _rows_as_text((name, *_arc_cells(arc), *carried) for arc in sentence_arcs(sentences))

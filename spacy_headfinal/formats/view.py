@@ -85,7 +85,8 @@ class View:
         self.tokens = tokens = (~parse.is_space).nonzero()[0]  # of each word
         self._keys, self.pos = parse.keys[tokens], parse.pos[tokens].view(np.int64)
         self.starts, self.ends = parse.starts[tokens], parse.ends[tokens]
-        distinct, self.deps = np.unique(parse.deps[tokens], return_inverse=True)
+        distinct = np.unique(deps := parse.deps[tokens])
+        self.deps = distinct.searchsorted(deps)
         self.dep_names = [parse.strings[dep] for dep in distinct.tolist()]
 
         words_before, heads = offsets(~parse.is_space), parse.heads
@@ -93,14 +94,14 @@ class View:
         for _ in range(8 * int(parse.is_space[heads[tokens]].any())):
             heads = np.where(parse.is_space[heads], heads[heads], heads)
         self.heads = words_before[heads[tokens]]
-        self.rows = np.hstack((words_before[parse.rows[:, :3]], parse.rows[:, 3:]))
+        self.rows = parse.rows.copy()
+        self.rows[:, :3] = words_before[parse.rows[:, :3]]
         self.probabilities = parse.probabilities[parse.rows[:, 2]]  # of each bunsetsu's arc
 
         is_start = np.append(parse.starts_sentence, True)
         is_start[parse.doc_bounds] = True
-        sentence_of = is_start.cumsum()[tokens]
         # Of each sentence among the words and among the bunsetsu, and of each text among the sentences.
-        self.word_bounds = np.flatnonzero(np.diff(sentence_of, prepend=-1, append=-2))
+        self.word_bounds = np.unique(words_before[is_start])
         self.row_bounds = self.rows[:, 0].searchsorted(self.word_bounds)
         self.sentence_bounds = self.word_bounds.searchsorted(words_before[parse.doc_bounds])
 
@@ -191,12 +192,12 @@ class View:
     @cached_property
     def first_words(self) -> Array:
         """For each word, the first of its sentence."""
-        return self.word_bounds[:-1].repeat(np.diff(self.word_bounds))
+        return _firsts(self.word_bounds)
 
     @cached_property
     def first_rows(self) -> Array:
         """For each bunsetsu, the first of its sentence."""
-        return self.row_bounds[:-1].repeat(np.diff(self.row_bounds))
+        return _firsts(self.row_bounds)
 
     @cached_property
     def is_function_word(self) -> Array:
@@ -216,6 +217,10 @@ class View:
         """For each bunsetsu, its last function word, or else its head word."""
         latest = np.maximum.accumulate(np.arange(len(self.heads)) * self.is_function_word)
         return np.maximum(latest[self.rows[:, 1] - 1], self.rows[:, 2])
+
+
+def _firsts(bounds: Array) -> Array:
+    return bounds[:-1].repeat(bounds[1:] - bounds[:-1])
 
 
 def _word_type(

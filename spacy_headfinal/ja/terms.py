@@ -37,9 +37,9 @@ def dictionary_form(word: Word) -> str:
 
 def is_negated(tail: Sequence[Word]) -> bool:
     """Whether the words after a term deny it. Two negators cancel out."""
-    count = sum(
-        word.lemma in _NEGATORS and word.tag.startswith(("助動詞", "形容詞")) for word in tail
-    )
+    count = 0
+    for word in tail:
+        count += word.lemma in _NEGATORS and word.tag.startswith(("助動詞", "形容詞"))
     if count:
         count -= min(count, len(_IDIOMS.findall("".join(word.form for word in tail))))
     return count % 2 == 1
