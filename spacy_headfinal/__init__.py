@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     Paths = str | Path | Sequence[str | Path]
 
-__version__ = "0.1.5"
+__version__ = "0.1.6"
 
 
 def load(

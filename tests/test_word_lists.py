@@ -63,8 +63,8 @@ def test_attributes(listed):
 
 
 @pytest.mark.parametrize("tag", ["名詞-固有名詞", "名詞-固有名詞-人名-姓"])
-def test_a_listed_name_is_a_proper_noun(tag):
-    names, nlp = ["ぴえん丸", "ひまわり", "未来", "紅茶花伝"], spacy_headfinal.load()
+def test_a_new_name_is_a_proper_noun(tag):
+    names, nlp = ["ぴえん丸", "星乃珈琲店", "天気の子", "紅茶花伝"], spacy_headfinal.load()
     nlp.tokenizer.add_words([(name, tag) for name in names])
     docs = nlp.pipe(name + rest for name in names for rest in ("が好きだ。", "の話です。"))
     assert {doc[0].pos_ for doc in docs} == {"PROPN"}

@@ -99,7 +99,8 @@ def gather_trees(batch: Batch, analyses: Iterator[Analysis], *, with_probabiliti
                     broken[bunsetsu]
                 ].name
     ways = to_words.join_trees(heads, owners, layout)
-    _write_the_rest(values, heads, ways, layout.kinds, layout.is_read)
+    words = layout.kinds, layout.is_read, batch.words.types, batch.words.table.vector_rows
+    _write_the_rest(values, heads, ways, *words)
     return Trees(heads, values, probabilities, overruled)
 
 
@@ -117,7 +118,15 @@ def _write_labels(
 
 
 @in_place
-def _write_the_rest(values: Array, heads: Array, ways: Array, kinds: Array, is_read: Array) -> None:
+def _write_the_rest(
+    values: Array,
+    heads: Array,
+    ways: Array,
+    kinds: Array,
+    is_read: Array,
+    types: Array,
+    vector_rows: Array,
+) -> None:
     """The heads, and the labels that the model did not choose."""
     for word in range(len(heads)):
         values[word, _DISTANCE] = heads[word] - word
@@ -127,8 +136,8 @@ def _write_the_rest(values: Array, heads: Array, ways: Array, kinds: Array, is_r
             values[word, _TAG] = _NUM if kind & NUMBER else _SPACE if kind & WHITESPACE else _PUNCT
             if kind & (NUMBER | WHITESPACE) and way != to_words.ROOT:
                 relation = _NUMMOD if kind & NUMBER else _DEP
-        elif kind & PROPER and values[word, _TAG] == _NOUN:
-            # The model has learnt to doubt Sudachi's tag, but this one may be the user's.
+        elif kind & PROPER and values[word, _TAG] == _NOUN and not vector_rows[types[word]]:
+            # Without a vector the model has little ground to doubt the tag, which may be the user's.
             values[word, _TAG] = _PROPN
         if way != to_words.BY_MODEL:
             values[word, _RELATION] = relation
