@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from . import __version__
+
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,6 +26,9 @@ def _jit(function: Function, *, makes_arrays: bool, exact: bool = True) -> Funct
         "no_rewrites": not makes_arrays,
         "fastmath": not exact and {"contract", "reassoc"},
     }
+    # The name is part of the cache's key. An upgrade leaves the old machine code on disk, and Numba
+    # would use it for each unchanged file, with the old constants and callees of other files in it.
+    function.__qualname__ += "_" + __version__.replace(".", "_")
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # neither the package folder nor the user's cache folder is writable

@@ -1,11 +1,16 @@
 """The compiled operations agree with Thinc's, which a GPU uses."""
 
+import sys
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from thinc.api import NumpyOps
 
+from spacy_headfinal import arrays
 from spacy_headfinal.arrays import offsets
 from spacy_headfinal.models import kernels, products
 from spacy_headfinal.models.products import affine, aligned, convolution
@@ -98,3 +103,18 @@ def test_the_candidates_take_exactly_one_score_each(count):
     scores, found = np.empty(4), np.arange(1, count + 1, dtype=np.float32)
     assert place_scores(scores, found, candidates, inside) == (count == 2)
     assert scores.tolist() == [1, RULED_OUT, 2 if count > 1 else RULED_OUT, 2 * RULED_OUT]
+
+
+def test_an_upgrade_does_not_run_the_older_machine_code(tmp_path, monkeypatch):
+    path = tmp_path / "unchanged.py"
+    path.write_text("def read():\n    return CONSTANT_FROM_ANOTHER_FILE\n")
+
+    def run(version, constant):
+        monkeypatch.setattr(arrays, "__version__", version)
+        module = ModuleType("unchanged")
+        module.CONSTANT_FROM_ANOTHER_FILE = constant
+        monkeypatch.setitem(sys.modules, "unchanged", module)
+        SourceFileLoader("unchanged", str(path)).exec_module(module)
+        return arrays.in_place(module.read)()
+
+    assert [run("1.0", 1), run("1.0", 2), run("1.1", 2)] == [1, 1, 2]
