@@ -19,7 +19,7 @@ def sum_rows(ops: Any, table: Any, rows: Any, onto: Any = None) -> Any:
     if type(table) is np.ndarray:
         sums = np.zeros((len(rows), table.shape[1]), np.float32) if onto is None else onto
         if not _sum_rows(sums, table, rows):
-            raise IndexError("the weights have no embedding for a feature")
+            raise IndexError("the weights have no embedding of the right width for a feature")
         return sums
     sums = ops.gather_add(table, rows) if len(rows) else table[:0].copy()
     return sums if onto is None else ops.xp.add(onto, sums, out=onto)
