@@ -1,5 +1,6 @@
 """`headfinal parse` and `headfinal evaluate`."""
 
+import gc
 import json
 import os
 import subprocess
@@ -157,6 +158,12 @@ def test_missing_things(headfinal, plain):
     assert "nowhere.txt: No such file" in headfinal("parse", "nowhere.txt").stderr
     assert "nowhere" in headfinal("parse", "in.txt", "--model", "nowhere").stderr
     assert "cannot use GPU 99" in headfinal("parse", "in.txt", "--gpu-id", 99).stderr
+
+
+@pytest.mark.parametrize(("options", "status"), [((), 0), (("--model", "missing"), 1)])
+def test_garbage_is_collected_again_after_loading(headfinal, plain, options, status):
+    assert headfinal("parse", "in.txt", *options).returncode == status
+    assert gc.isenabled() and gc.get_threshold()[0] > 0
 
 
 def test_a_saved_model(headfinal, plain, nlp):

@@ -1,6 +1,7 @@
 """The `headfinal` command. Each subcommand imports spaCy only when it runs, so help is quick."""
 
 import argparse
+import atexit
 import gc
 import os
 import signal
@@ -25,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing spaCy and compiling make a great many objects, and hardly any garbage.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # or the exit goes over them all several times
     # As an exception, so that a half-written output is cleared away.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:

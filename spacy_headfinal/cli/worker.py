@@ -3,7 +3,7 @@
 import argparse
 import gc
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -33,6 +33,19 @@ class Output(NamedTuple):
     end: str = ""
 
 
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Keeps the garbage collector away from all that is loaded, which stays until the end."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)  # not `disable`, which srsly undoes
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_loading()
 def choose_output(name: str, columns: list[str] | None) -> Output:
     from ..formats import cabocha, conllu, jsonl, picture, spreadsheet, tree
     from ..formats.sentences import by_record
@@ -57,6 +70,7 @@ class Result(NamedTuple):
 
 
 class Worker:
+    @_loading()
     def __init__(self, arguments: argparse.Namespace, columns: list[str] | None) -> None:
         from ..pipeline.settings import configure
 
@@ -69,7 +83,6 @@ class Worker:
         }
         configure(self.nlp, **{name: True for name, value in wanted.items() if value})
         self._zone, self._room_in_zone = ExitStack(), 0
-        gc.freeze()  # or the collector goes over all of spaCy again and again
 
     def __call__(self, chunk: list[Text]) -> Iterator[Result]:
         """A part at a time, as far as the first text that is refused."""
