@@ -21,8 +21,13 @@ from pathlib import Path
 from spacy_headfinal.files import read_lines
 
 MEGABYTE = 1_000_000
-NOT_UNIDIC = re.compile("\t(外国語|絵文字・記号等)\t")  # tags of ten words in GSD
 HEADFINAL = "-m spacy_headfinal "
+STARTS = {
+    "start, first run": HEADFINAL + "parse line.txt",
+    "start, later runs": HEADFINAL + "parse line.txt",
+    # Python's tidying up would come after the parse, so it is left out.
+    "start, in Python": "-c 'import os, spacy_headfinal as h; h.load()(\"猫が鳴く。\"); os._exit(0)'",
+}
 TRAIN = (
     f"-m spacy train {shlex.quote(str(Path(__file__).resolve().parents[1] / 'configs/default.cfg'))}"
     " --paths.train trees.spacy --paths.dev usual.spacy --training.max_steps {steps}"
@@ -37,7 +42,7 @@ ROWS = {
     "parse with rules": ("1 MB, 20 rules", "parse text.txt -o out.conllu --rules my.rules"),
     "adapt to words": ("10,000 words", "adapt --words words.txt -o with-words"),
     "parse with words": ("1 MB", "parse text.txt -o out.conllu --model with-words"),
-    "adapt to tags": ("500 sentences", "adapt --tagged tags.conllu -o with-tags"),
+    "adapt to tags": ("500 sentences", "adapt --tagged trees.conllu -o with-tags"),
     "parse with tags": ("1 MB", "parse text.txt -o out.conllu --model with-tags"),
     "adapt to trees": ("500 trees", "adapt --trees trees.conllu -o with-trees"),
     "explain": ("50 kB", "explain -"),
@@ -80,8 +85,6 @@ def prepare(folder, lines, trees, scale):
     write_text(folder / "text.txt", lines, scale * MEGABYTE)
     write_text(folder / "short.txt", lines, scale * MEGABYTE // 20)
     (folder / "trees.conllu").write_text("".join(trees[: scale * 500]), "utf-8")
-    tagged = [tree for tree in trees if not NOT_UNIDIC.search(tree)]
-    (folder / "tags.conllu").write_text("".join(tagged[: scale * 500]), "utf-8")
     (folder / "usual.conllu").write_text("".join(trees[-500:]), "utf-8")
     for name in ("trees", "usual"):
         measure(f"{HEADFINAL}convert {name}.conllu -o {name}.spacy", folder)
@@ -112,9 +115,9 @@ def main():
         measure(f"{HEADFINAL}convert {shlex.quote(arguments.treebank)} -o all.conllu", root)
         trees = [f"{tree}\n\n" for tree in (root / "all.conllu").read_text("utf-8").split("\n\n")]
         write_text(root / "line.txt", lines, 1)
-        for name in ("start, first run", "start, later runs"):
+        for name, command in STARTS.items():
             if name.startswith(wanted):
-                show(name, measure(f"{HEADFINAL}parse line.txt", root, NUMBA_CACHE_DIR=scratch))
+                show(name, measure(command, root, NUMBA_CACHE_DIR=scratch))
         measure(f"{HEADFINAL}parse line.txt", root)  # so that no row below has to compile
         for scale in (1, 10):
             (root / str(scale)).mkdir()
