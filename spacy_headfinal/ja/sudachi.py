@@ -22,9 +22,10 @@ from . import characters, tags
 _WINDOW = 1900
 # Morphemes this near the end of a window lack context, so the next window analyses them again.
 _MARGIN = 100
-_MORPHEMES_AT_ONCE = 2000
+# Results that wait to be read slow Sudachi down by more than larger groups would save.
+_MORPHEMES_AT_ONCE = 128
 # Each needs a result list of its own, and Sudachi is faster with one that it has used before.
-_TEXTS_AT_ONCE = 32
+_TEXTS_AT_ONCE = 16
 _FIELDS = {"surface", "pos", "normalized_form", "dictionary_form", "reading_form", "split_a"}
 # The dictionary numbers UniDic's words first, up to this one, and then those that Sudachi adds.
 _LAST_OF_UNIDIC = "𥝱"
