@@ -13,6 +13,7 @@ for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
 
 import argparse
 import re
+import resource
 import tempfile
 import time
 from collections import deque
@@ -103,13 +104,18 @@ def take(lines, characters):
     return taken
 
 
+def user_seconds():
+    """On some virtual machines the kernel is slow to supply memory, of which the peers need more."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_utime
+
+
 def timed(nlp, interface, texts, share):
     """Seconds and characters."""
     texts = texts[:: round(1 / share)]
     run = interface(nlp, texts)
-    start = time.process_time()
+    start = user_seconds()
     run()
-    return time.process_time() - start, sum(map(len, texts))
+    return user_seconds() - start, sum(map(len, texts))
 
 
 def show(case, results):
