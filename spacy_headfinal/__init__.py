@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .garbage import collection_paused
+
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
@@ -14,9 +16,10 @@ if TYPE_CHECKING:
 
     Paths = str | Path | Sequence[str | Path]
 
-__version__ = "0.1.6"
+__version__ = "0.1.7"
 
 
+@collection_paused()
 def load(
     *,
     hard_wrapped: bool = False,

@@ -1,5 +1,6 @@
 """What a parsed Doc holds."""
 
+import gc
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from spacy.matcher import DependencyMatcher, Matcher
 from spacy.tokens import Doc, DocBin
 
 import spacy_headfinal
+from spacy_headfinal.garbage import collection_paused
 
 
 def test_bunsetsu_tree(either):
@@ -179,3 +181,27 @@ def test_a_sentence_has_the_same_bunsetsu_in_a_long_doc(nlp):
 
     doc = nlp(BOY * 40)
     assert describe(doc) == describe(doc[1:-1]) == describe(nlp(BOY)) * 40
+
+
+@pytest.mark.parametrize("thresholds", [(123, 7, 8), (0, 7, 8)])
+def test_loading_leaves_the_garbage_collector_as_it_was(thresholds):
+    usual = gc.get_threshold()
+    gc.set_threshold(*thresholds)
+    try:
+        chosen = gc.get_threshold()  # some versions of Python keep only two
+        spacy_headfinal.load()
+        assert gc.get_threshold() == chosen
+        with pytest.raises(TypeError):
+            spacy_headfinal.load(no_such_option=True)
+        assert gc.get_threshold() == chosen and gc.isenabled()
+    finally:
+        gc.set_threshold(*usual)
+
+
+def test_overlapping_loads_do_not_leave_the_collector_paused():
+    usual, first, second = gc.get_threshold(), collection_paused(), collection_paused()
+    first.__enter__()
+    with second:
+        assert gc.get_threshold()[0] == 0
+        first.__exit__(None, None, None)
+    assert gc.get_threshold() == usual

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..files import InputError
+from ..garbage import collection_paused
 from .common import load_pipeline
 from .inputs import Text
 
@@ -36,13 +37,9 @@ class Output(NamedTuple):
 @contextmanager
 def _loading() -> Iterator[None]:
     """Keeps the garbage collector away from all that is loaded, which stays until the end."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(0)  # not `disable`, which srsly undoes
-    try:
+    with collection_paused():
         yield
         gc.freeze()
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 @_loading()
