@@ -35,7 +35,7 @@ from .weights import Inventory
 
 FORMAT_VERSION = 1
 # Docs are read in groups of about this many words, however many the caller's batch holds.
-_WORDS_IN_BATCH = {"cpu": 6_000, "gpu": 400_000}
+_WORDS_IN_BATCH = {"cpu": 20_000, "gpu": 400_000}
 
 
 class Prediction(NamedTuple):
