@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from unicodedata import is_normalized, normalize
 
 import numpy as np
@@ -16,12 +17,13 @@ from ..pipeline.tagger import morph_string
 from .pieces import choose, join_rows, numerals
 from .positions import LABELS, position_labels
 from .treebank import Sentence
-from .view import POS_BY_ID, Record, View, WordType, one_line
+from .view import Record, View, WordType, one_line
 
 _COMMENT = re.compile(r"#\s*(sent_id|newdoc|text)(?:\s+id)?\s*(?:=\s*(.*))?")
 _ESCAPES = {" ": "\\s", "\t": "\\t", "\r": "\\r", "\n": "\\n"}
 _INDEX = re.compile(r"[0-9]{1,9}")
-_WORD_PIECES = TypeCache(object, object, object, object)
+_WORD_PIECES = TypeCache(object, object, object)
+_NO_SPACE = b"|SpaceAfter=No\n"
 
 
 def read_conllu(path: str, encoding: str = "utf-8") -> Iterator[Sentence]:
@@ -90,24 +92,22 @@ def _read_word(columns: list[str], sentence: Sentence) -> None:
 
 
 def write_conllu(records: Sequence[Record], view: View) -> bytes:
-    forms, lemmas, tags, notes = view.by_type(_WORD_PIECES, _word_pieces)
+    forms, descriptions, notes = view.by_type(_WORD_PIECES, _word_pieces)
     own = np.arange(len(forms))
     is_root, is_open = view.heads == own, view.has_relation("")
     heads = np.where(is_root, 0, view.heads - view.first_words + 1)
     deps = np.where(is_root & ~is_open, len(view.dep_names), view.deps)
-    marks = (f"BunsetuBILabel={mark}|BunsetuPositionType={name}" for mark, name in LABELS)
-    spacing, has_gap = _spacing(view)
+    relations = (
+        f"{dep or '_'}\t_\tBunsetuBILabel={mark}|BunsetuPositionType={name}"
+        for dep, (mark, name) in product((*view.dep_names, "root"), LABELS)
+    )
+    has_gap = _note_spaces(notes, view)
     columns = (
         numerals(b"%d\t", own - view.first_words + 1),
-        forms,
-        lemmas,
-        choose((pos or "_" for pos in POS_BY_ID), view.pos),
-        tags,
+        descriptions,
         numerals(b"%d\t", np.where(is_open, -1, heads), b"_\t"),
-        choose((f"{dep or '_'}\t_\t" for dep in (*view.dep_names, "root")), deps),
-        choose(marks, position_labels(view)),
+        choose(relations, deps * len(LABELS) + position_labels(view)),
         notes,
-        spacing,
     )
     bodies = join_rows(columns, view.word_bounds)
     forms[has_gap] += b" "
@@ -129,38 +129,39 @@ def _json_line(value: object) -> str:
     return line if line.isprintable() and is_normalized("NFC", line) else json.dumps(value)
 
 
-def _spacing(view: View) -> tuple[Array, Array]:
-    """The end of each word's line, and whether whitespace follows the word."""
+def _note_spaces(notes: Array, view: View) -> Array:
+    """Correct the `notes` that wrongly end in _NO_SPACE. Says which words whitespace follows."""
     bounds = view.word_bounds[view.sentence_bounds]
     has_words = bounds[1:] > bounds[:-1]
     firsts, lasts = bounds[:-1][has_words], bounds[1:][has_words] - 1
     following = np.roll(view.starts, -1)
     following[lasts] = np.array([len(text) for text in view.texts])[has_words]
     has_gap = following > view.ends
-    spacing = np.array([b"|SpaceAfter=No\n"], object).repeat(len(has_gap))
-    spacing[lasts] = b"\n"
+    may_be_spaced = has_gap.copy()
+    may_be_spaced[lasts] = True
 
     def with_texts(words: Array) -> Iterator[tuple[int, str]]:
         owners = bounds.searchsorted(words, "right") - 1
         return zip(words.tolist(), map(view.texts.__getitem__, owners.tolist()))
 
-    for word, text in with_texts(has_gap.nonzero()[0]):
+    for word, text in with_texts(may_be_spaced.nonzero()[0]):
         gap = text[view.ends[word] : following[word]]
-        spacing[word] = b"\n" if gap == " " else encode(f"|SpacesAfter={_escape_spaces(gap)}\n")
+        ending = "\n" if gap in ("", " ") else f"|SpacesAfter={_escape_spaces(gap)}\n"
+        notes[word] = notes[word].removesuffix(_NO_SPACE) + encode(ending)
     for word, text in with_texts(firsts[view.starts[firsts] > 0]):
         gap = text[: view.starts[word]]
-        spacing[word] = spacing[word][:-1] + encode(f"|SpacesBefore={_escape_spaces(gap)}\n")
-    return spacing, has_gap
+        notes[word] = notes[word][:-1] + encode(f"|SpacesBefore={_escape_spaces(gap)}\n")
+    return has_gap
 
 
 def _word_pieces(word: WordType) -> tuple[bytes, ...]:
-    """FORM; LEMMA; XPOS and FEATS; the word type's part of MISC."""
+    """FORM; the columns from FORM to FEATS; the usual end of MISC. Joining pays for each piece."""
     tag = "_".join(xpos(word.tag, word.inflection).split())
     notes = f"|Inflection={word.inflection}" if word.inflection else ""
     if reading := "".join(one_line(word.reading).split()):
         notes += f"|Reading={reading}"
-    tags = f"\t{tag or '_'}\t{word.features or '_'}\t"
-    return tuple(map(encode, (word.form, f"\t{word.lemma or '_'}\t", tags, notes)))
+    cells = word.form, word.lemma or "_", word.pos or "_", tag or "_", word.features or "_", ""
+    return encode(word.form), encode("\t".join(cells)), encode(notes) + _NO_SPACE
 
 
 def _escape_spaces(gap: str) -> str:

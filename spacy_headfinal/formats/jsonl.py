@@ -10,11 +10,11 @@ from ..arrays import Array
 from ..cache import TypeCache
 from ..files import encode
 from .pieces import choose, join_rows, numerals
-from .view import POS_BY_ID, Record, View, WordType
+from .view import Record, View, WordType
 
 RESULT_FIELD = "sentences"
 _WORD_PIECES = TypeCache(object)
-_WORD_OPENING = '{"text": %s, "lemma": %s, "tag": %s, "inflection": %s, "reading": %s'
+_WORD_OPENING = '{"text": %s, "lemma": %s, "tag": %s, "inflection": %s, "reading": %s, "pos": %s'
 _dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -44,7 +44,7 @@ def _encode_json(text: str) -> bytes:
 
 def _word_piece(word: WordType) -> tuple[bytes]:
     """What depends on the word's type alone comes first, so that it is one piece."""
-    values = word.text, word.lemma, word.tag, word.inflection, word.reading
+    values = word.text, word.lemma, word.tag, word.inflection, word.reading, word.pos
     return (_encode_json(_WORD_OPENING % tuple(map(encode_basestring, values))),)
 
 
@@ -72,7 +72,6 @@ def _words(view: View) -> list[bytes]:
     deps = [f', "dep": {_dumps(dep)}}}{comma}' for dep in view.dep_names for comma in (", ", "")]
     columns = (
         openings,
-        choose((f', "pos": "{pos}"' for pos in POS_BY_ID), view.pos),
         numerals(b', "start": %d', view.starts),
         numerals(b', "end": %d', view.ends),
         _heads(view.heads, view.first_words),

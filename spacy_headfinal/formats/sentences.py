@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from ..cache import TypeCache
 from ..files import encode
 from .pieces import Writer
-from .view import POS_BY_ID, Record, View, WordType
+from .view import Record, View, WordType
 
 _WORD_TYPES = TypeCache(object)
 
@@ -22,7 +22,6 @@ class SentenceView(NamedTuple):
     ends: list[int]
     heads: list[int]
     deps: list[str]
-    pos: list[str]
     bunsetsu: list[list[int]]  # start, end, head word and head bunsetsu
     probabilities: list[float | None]  # of each bunsetsu's arc
 
@@ -34,10 +33,8 @@ def sentences_of(view: View) -> list[list[SentenceView]]:
     """For each text."""
     (words,) = view.by_type(_WORD_TYPES, lambda word: (word,))
     arrays = words, view.starts, view.ends, view.heads - view.first_words
-    columns = [array.tolist() for array in arrays] + [
-        list(map(names.__getitem__, numbers.tolist()))
-        for names, numbers in ((view.dep_names, view.deps), (POS_BY_ID, view.pos))
-    ]
+    columns = [array.tolist() for array in arrays]
+    columns.append(list(map(view.dep_names.__getitem__, view.deps.tolist())))
     table = view.rows - view.first_words[view.rows[:, :1]]
     table[:, 3] = view.rows[:, 3] - view.first_rows
     rows = table.tolist()

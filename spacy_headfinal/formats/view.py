@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, IS_SPACE, LEMMA, LENGTH, MORPH, ORTH, POS, SENT_START, TAG
-from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.strings import StringStore
 from spacy.tokens import Doc
 
@@ -27,9 +26,11 @@ from ..pipeline.trees import Trees
 from ..trees.from_words import ASIDE_RELATION
 from ..trees.to_words import sentence_starts
 
-_ATTRS = [ORTH, LEMMA, TAG, MORPH, HEAD, DEP, POS, IS_SPACE, SENT_START, IDX, LENGTH]
-_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 1], np.uint64)
-POS_BY_ID = [POS_NAMES.get(number, "") for number in range(max(POS_NAMES) + 1)]
+_ATTRS = [ORTH, LEMMA, POS, TAG, MORPH, DEP, HEAD, IS_SPACE, SENT_START, IDX, LENGTH]
+# Odd multipliers that fold the first of those into the key of a word type.
+_MIXERS = np.array(
+    [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0x165667B19E3779F9, 1], np.uint64
+)
 
 
 class Record(NamedTuple):
@@ -44,6 +45,7 @@ class WordType:
     text: str
     form: str  # the text as it goes in a cell
     lemma: str
+    pos: str
     tag: str
     inflection: str
     reading: str
@@ -71,7 +73,6 @@ class Parse(NamedTuple):
     starts_sentence: Array
     heads: Array
     deps: Array  # spaCy's hashes
-    pos: Array
     strings: StringStore  # that knows the `deps`
     rows: Array  # of bunsetsu: start, end, head word and head bunsetsu
     probabilities: Array  # negative where there is none
@@ -83,7 +84,7 @@ class View:
     def __init__(self, parse: Parse) -> None:
         self.texts, self._describe = parse.texts, parse.describe
         self.tokens = tokens = (~parse.is_space).nonzero()[0]  # of each word
-        self._keys, self.pos = parse.keys[tokens], parse.pos[tokens].view(np.int64)
+        self._keys = parse.keys[tokens]
         self.starts, self.ends = parse.starts[tokens], parse.ends[tokens]
         distinct = np.unique(deps := parse.deps[tokens])
         self.deps = distinct.searchsorted(deps)
@@ -114,8 +115,8 @@ class View:
         """
         strings, doc_bounds = docs[0].vocab.strings, bounds_of(docs)
         attrs = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
-        tags, _, _, deps, pos = attrs[:, 2:7].T
-        heads, _, _, is_space, given_starts, starts, lengths = attrs[:, 4:].view(np.int64).T
+        types, (pos, tags, _, deps) = attrs[:, : len(_MIXERS)], attrs[:, 2:6].T
+        heads, is_space, given_starts, starts, lengths = attrs[:, 6:].view(np.int64).T
         heads = heads + np.arange(len(attrs))
         if marked:
             tables = [gold_rows(doc) for doc in docs]
@@ -125,14 +126,12 @@ class View:
             rows = rows_of_tree(heads, deps, pos, is_space, kinds_of_tags(tags, strings))
 
         def describe(tokens: Array) -> list[WordType]:
-            return [
-                _of_strings(*map(strings.__getitem__, row)) for row in attrs[tokens, :4].tolist()
-            ]
+            return [_of_strings(*map(strings.__getitem__, row)) for row in types[tokens].tolist()]
 
         parse = Parse(
             [doc.text for doc in docs],
             doc_bounds,
-            attrs[:, :4] @ _MIXERS,
+            types @ _MIXERS,
             describe,
             starts,
             starts + lengths,
@@ -140,7 +139,6 @@ class View:
             (given_starts == YES) & (not marked),
             heads,
             deps,
-            pos,
             strings,
             rows,
             np.concatenate([read_probabilities(doc) for doc in docs]),
@@ -152,9 +150,10 @@ class View:
         """What `of_docs` would give for the Docs of the tokens and trees."""
 
         def describe(some: Array) -> list[WordType]:
+            names = map(strings.__getitem__, trees.pos[some].tolist())
             return [
-                _word_type(text, lemma, tag, morph_value(inflection), morph_value(reading))
-                for text, tag, inflection, lemma, _, reading in zip(*tokens.describe(some))
+                _word_type(text, lemma, pos, tag, morph_value(form), morph_value(reading))
+                for pos, text, tag, form, lemma, _, reading in zip(names, *tokens.describe(some))
             ]
 
         bases = tokens.texts.bounds[:-1].repeat(np.diff(tokens.doc_bounds))
@@ -162,7 +161,7 @@ class View:
         parse = Parse(
             tokens.texts.parts,
             tokens.doc_bounds,
-            tokens.keys,
+            tokens.keys + trees.pos,
             describe,
             tokens.starts - bases,
             tokens.ends - bases,
@@ -170,7 +169,6 @@ class View:
             sentence_starts(trees.heads),
             trees.heads,
             trees.deps,
-            trees.pos,
             strings,
             rows_of_tree(trees.heads, trees.deps, trees.pos, is_space, kinds),
             np.full(len(kinds), -1.0) if trees.probabilities is None else trees.probabilities,
@@ -224,15 +222,15 @@ def _firsts(bounds: Array) -> Array:
 
 
 def _word_type(
-    text: str, lemma: str, tag: str, inflection: str, reading: str, features: str = ""
+    text: str, lemma: str, pos: str, tag: str, inflection: str, reading: str, features: str = ""
 ) -> WordType:
     form = one_line(text)
     lemma = form if lemma == text else one_line(lemma)
-    return WordType(text, form, lemma, tag, inflection, reading, features)
+    return WordType(text, form, lemma, pos, tag, inflection, reading, features)
 
 
-def _of_strings(text: str, lemma: str, tag: str, morph: str) -> WordType:
+def _of_strings(text: str, lemma: str, pos: str, tag: str, morph: str) -> WordType:
     features = dict(pair.partition("=")[::2] for pair in morph.split("|") if "=" in pair)
     inflection, reading = features.pop("Inflection", ""), features.pop("Reading", "")
     others = "|".join(map("=".join, features.items()))
-    return _word_type(text, lemma, tag, inflection, reading, others)
+    return _word_type(text, lemma, pos, tag, inflection, reading, others)
