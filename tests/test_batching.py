@@ -1,7 +1,9 @@
 """`BatchingJapanese` gives what spaCy's own class gives."""
 
 import multiprocessing
+from pathlib import Path
 
+import numpy as np
 import pytest
 import spacy
 from helpers import BOY
@@ -12,8 +14,10 @@ from spacy.tokens import Doc
 from spacy.util import ignore_error
 
 import spacy_headfinal
+from spacy_headfinal.pipeline.front import front_of
 from spacy_headfinal.pipeline.language import BatchingJapanese
 from spacy_headfinal.pipeline.parser import HeadFinalParser
+from spacy_headfinal.pipeline.pointwise_tagger import PointwiseTagger
 
 PIECES = [
     BOY,
@@ -43,12 +47,61 @@ def steered():
     return nlp
 
 
+def with_tagger(*tags, over_sudachi=True, **options):
+    """Its weights are random, so it changes many tags."""
+    nlp = spacy_headfinal.load(**options)
+    tagger = nlp.add_pipe("headfinal_tagger", first=True, config={"over_sudachi": over_sudachi})
+    words = {token.text for piece in PIECES for token in nlp.make_doc(piece)}
+    tagger.add_entries((word, tag) for word in sorted(words) for tag in tags)
+    tagger.open_tags = [0]
+    tagger.ranker.weights[:] = np.random.default_rng(0).normal(size=len(tagger.ranker.weights))
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def retagging():
+    return with_tagger("名詞-固有名詞", "動詞-一般", "助詞-格助詞", "補助記号-一般", "空白")
+
+
+@pytest.fixture(scope="module")
+def taggers(retagging):
+    return [
+        retagging,
+        with_tagger("名詞", "形容詞-一般", hard_wrapped=True),
+        with_tagger("名詞", "PRODUCT"),
+        with_tagger("名詞", "動詞", over_sudachi=False),
+    ]
+
+
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=5).map("".join), max_size=5))
-def test_the_docs_are_the_same(nlp, steered, texts):
-    for pipeline in (nlp, steered):
+def test_the_docs_are_the_same(nlp, steered, taggers, texts):
+    for pipeline in (nlp, steered, *taggers):
         wanted = [content(Language.__call__(pipeline, text)) for text in texts]
         assert list(map(content, pipeline.pipe(texts))) == wanted
         assert [content(pipeline(text)) for text in texts] == wanted
+
+
+def test_a_tagger_that_corrects_sudachi_needs_no_docs(nlp, taggers):
+    assert [front_of(pipeline) is not None for pipeline in taggers] == [True, True, False, False]
+    assert content(taggers[0](BOY)) != content(nlp(BOY))
+
+
+@pytest.mark.parametrize("disable", [[], ["headfinal_tagger"], ["headfinal_parser"]])
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_tagger_runs_once_on_texts_and_docs_unless_it_is_disabled(retagging, disable, jobs):
+    wanted = [content(Language.__call__(retagging, text, disable=disable)) for text in PIECES]
+    items = [*PIECES[:6], retagging.make_doc(PIECES[6]), *PIECES[7:]]
+    docs = retagging.pipe(items, disable=disable, n_process=jobs, batch_size=2)
+    assert list(map(content, docs)) == wanted
+
+
+def test_the_command_writes_a_taggers_words_as_it_does_from_docs(retagging, headfinal, monkeypatch):
+    retagging.to_disk("saved")
+    Path("in.txt").write_text("".join(PIECES * 2), "utf-8")
+    command = "parse", "in.txt", "--model", "saved", "-f", "jsonl"
+    result = headfinal(*command)
+    monkeypatch.setattr(PointwiseTagger, "reads_docs", True)
+    assert (result.returncode, result.stdout) == (0, headfinal(*command).stdout)
 
 
 def test_docs_and_contexts_keep_their_places(nlp):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from ..formats.pieces import Writer
     from ..formats.view import View
-    from ..pipeline.parser import HeadFinalParser
+    from ..pipeline.front import Front
     from ..pipeline.tokens import Tokens
 
 _WITH_PROBABILITIES = ("cabocha", "jsonl", "parquet", "csv")
@@ -119,30 +119,29 @@ class Worker:
         from thinc.api import get_current_ops
 
         from ..pipeline.batch import in_batches
-        from ..pipeline.language import CHARACTERS_TO_PARSE, first_parser
+        from ..pipeline.front import front_of
+        from ..pipeline.language import CHARACTERS_TO_PARSE
 
-        first, enough = first_parser(self.nlp), CHARACTERS_TO_PARSE[get_current_ops().device_type]
-        if chunk and first and first.is_alone and all(text.words is None for text in chunk):
+        front, enough = front_of(self.nlp), CHARACTERS_TO_PARSE[get_current_ops().device_type]
+        if chunk and front and front.is_alone and all(text.words is None for text in chunk):
             tokenizer: Any = self.nlp.tokenizer
             for tokens in tokenizer.cut(text.text for text in chunk).parts(enough):
-                yield self._parse_tokens(tokens, first.parser)
+                yield self._parse_tokens(tokens, front)
         else:
             parts = in_batches(chunk, len(chunk), enough, lambda text: len(text.text))
             yield from map(self._parse_docs, parts)
 
-    def _parse_tokens(
-        self, tokens: "Tokens", parser: "HeadFinalParser"
-    ) -> "tuple[View, Overruled]":
+    def _parse_tokens(self, tokens: "Tokens", front: "Front") -> "tuple[View, Overruled]":
         from ..formats.view import View
 
-        trees, kinds = parser.parse_tokens(
+        tokens, trees, kinds = front.parse(
             tokens, are_sentences=self.arguments.one_sentence_per_line
         )
         overruled = []
         for token, rule in trees.overruled.items():
             number = int(tokens.doc_bounds.searchsorted(token, "right")) - 1
             overruled.append((number, tokens.starts[token] - tokens.texts.bounds[number], rule))
-        return View.of_tokens(tokens, trees, kinds, parser.vocab.strings), overruled
+        return View.of_tokens(tokens, trees, kinds, front.parser.vocab.strings), overruled
 
     def _parse_docs(self, chunk: list[Text]) -> "tuple[View, Overruled]":
         from ..formats.view import View

@@ -62,6 +62,11 @@ def unpack_entries(packed: Iterable[str]) -> list[list[str]]:
     return [fields[place :: len(Entry._fields)] for place in range(len(Entry._fields))]
 
 
+def entry_hash(entry: Entry) -> int:
+    """The same in every process."""
+    return get_string_id("\t".join(entry))
+
+
 @cache
 def _dictionary() -> Any:
     from sudachipy import Dictionary
@@ -231,7 +236,7 @@ class Analyser:
                     is_added,
                 )
                 entries.append(pack_entry(entry))
-                hashes.append(get_string_id("\t".join(entry)))  # the same in every process
+                hashes.append(entry_hash(entry))
             return np.array(traits).reshape(len(new), -1), entries, np.array(hashes, np.uint64)
 
         return self.words.numbers(keys, describe)

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain, groupby, takewhile, tee
 from multiprocessing import cpu_count
 from operator import itemgetter, length_hint
-from typing import Any, NamedTuple
+from typing import Any
 
 from spacy.lang.ja import Japanese
 from spacy.language import Language
@@ -18,10 +18,10 @@ from spacy.tokens import Doc
 
 from ..processes import map_in_processes
 from .batch import in_batches
-from .parser import HeadFinalParser
+from .front import Front, Parsed, front_of
 from .tokenizer import HeadFinalTokenizer
 from .tokens import Tokens
-from .trees import TREE_ATTRS, Trees
+from .trees import TREE_ATTRS
 
 # Sudachi runs faster in long stretches, which keep its dictionary in the processor's cache.
 _CHARACTERS_TO_CUT = {"cpu": 100_000, "gpu": 600_000}
@@ -30,47 +30,28 @@ CHARACTERS_TO_PARSE = {"cpu": 30_000, "gpu": 600_000}
 _OPTIONS = {"as_tuples", "batch_size", "component_cfg", "disable", "n_process"}
 
 
-class FirstParser(NamedTuple):
-    name: str
-    parser: HeadFinalParser
-    is_alone: bool
-
-    def added_to(self, names: Iterable[str]) -> list[str]:
-        return [names, self.name] if isinstance(names, str) else [*names, self.name]
-
-
-def first_parser(nlp: Language, disable: Iterable[str] = ()) -> FirstParser | None:
-    """The component that runs first, if it can take the tokenizer's words without a Doc."""
-    # `nlp.pipeline` formats an error message each time, which shows in the time of a short text.
-    running = [c for c in nlp._components if c[0] not in nlp._disabled and c[0] not in disable]
-    name, pipe = running[0] if running else ("", None)
-    if type(nlp.tokenizer) is HeadFinalTokenizer and type(pipe) is HeadFinalParser:
-        return None if pipe.reads_docs else FirstParser(name, pipe, len(running) == 1)
-    return None
-
-
 class BatchingJapanese(Japanese):
     tokenizer: Any
 
     def __call__(self, text: Any, *, disable: Iterable[str] = (), **options: Any) -> Doc:
-        first = first_parser(self, disable) if self._is_plain(text) and not options else None
-        if first and (docs := self._parse(self.tokenizer.cut([text]), first.parser)):
+        front = front_of(self, disable) if self._is_plain(text) and not options else None
+        if front and (docs := self._parse(self.tokenizer.cut([text]), front)):
             (text,) = docs
-            if first.is_alone:
+            if front.is_alone:
                 return text
-            disable = first.added_to(disable)
+            disable = front.added_to(disable)
         return super().__call__(text, disable=disable, **options)
 
     def pipe(self, texts: Iterable[Any], **options: Any) -> Iterator[Any]:
         size, disable = options.get("batch_size") or self.batch_size, options.get("disable", ())
         jobs = cpu_count() if options.get("n_process") == -1 else options.get("n_process", 1)
         as_tuples = options.get("as_tuples", False)
-        first = None if options.get("component_cfg") else first_parser(self, disable)
+        front = None if options.get("component_cfg") else front_of(self, disable)
         # spaCy must see an unknown option, to refuse it.
-        is_enough = first and first.is_alone and options.keys() <= _OPTIONS
+        is_enough = front and front.is_alone and options.keys() <= _OPTIONS
         if jobs != 1:
-            if first and is_enough and jobs > 1 and first.parser.model.ops.device_type == "cpu":
-                texts = yield from self._in_processes(texts, size, first.parser, jobs, as_tuples)
+            if front and is_enough and jobs > 1 and front.parser.model.ops.device_type == "cpu":
+                texts = yield from self._in_processes(texts, size, front, jobs, as_tuples)
                 if not texts:
                     return
         elif as_tuples and type(self.tokenizer) is HeadFinalTokenizer:
@@ -79,15 +60,15 @@ class BatchingJapanese(Japanese):
             docs = self._begin(map(itemgetter(0), pairs), size, None)
             texts = zip(docs, map(itemgetter(1), again))
         elif type(self.tokenizer) is HeadFinalTokenizer:
-            options["disable"] = first.added_to(disable) if first else disable
-            texts = self._begin(texts, size, first)
+            options["disable"] = front.added_to(disable) if front else disable
+            texts = self._begin(texts, size, front)
             if is_enough:
                 yield from texts
                 return
         yield from super().pipe(texts, **options)
 
     def _in_processes(
-        self, items: Iterable[Any], size: int, parser: HeadFinalParser, jobs: int, as_tuples: bool
+        self, items: Iterable[Any], size: int, front: Front, jobs: int, as_tuples: bool
     ) -> Generator[Any, None, Iterable[Any]]:
         """Workers send back arrays, since a Doc takes longer to send than to parse.
 
@@ -98,55 +79,54 @@ class BatchingJapanese(Japanese):
         kept, sent = tee(in_batches(items, size, enough, lambda item: length_hint(text_of(item))))
         batches = (list(map(text_of, batch)) for batch in sent)
         plain = takewhile(lambda texts: all(map(self._is_plain, texts)), batches)
-        parser.loaded  # noqa: B018 - which gives the Vocab its labels
-        work = partial(_cut_and_parse, self.tokenizer, parser)
+        front.parser.loaded  # noqa: B018 - which gives the Vocab its labels
+        work = partial(_cut_and_parse, self.tokenizer, front)
         with closing(map_in_processes(work, plain, jobs)) as results:
             for parts, batch in zip(takewhile(bool, results), kept):
-                docs = chain.from_iterable(self._make_docs(*part, parser) for part in parts)
+                docs = chain.from_iterable(self._make_docs(part, front) for part in parts)
                 yield from zip(docs, map(itemgetter(1), batch)) if as_tuples else docs
         return chain(batch, chain.from_iterable(kept)) if (batch := next(kept, [])) else ()
 
     def _is_plain(self, text: Any) -> bool:
         return isinstance(text, str) and len(text) <= self.max_length
 
-    def _begin(self, texts: Iterable[Any], size: int, first: FirstParser | None) -> Iterator[Any]:
-        """Run the tokenizer and `first`. Docs, and what spaCy will refuse, go the usual way."""
+    def _begin(self, texts: Iterable[Any], size: int, front: Front | None) -> Iterator[Any]:
+        """Run the tokenizer and `front`. Docs, and what spaCy will refuse, go the usual way."""
 
         def as_usual(items: Iterable[Any]) -> Iterable[Any]:
-            if first is None:
+            if front is None:
                 return items
-            return first.parser.pipe(map(self._ensure_doc, items), batch_size=size)
+            return front.pipe(map(self._ensure_doc, items), size)
 
-        device = first.parser.model.ops.device_type if first else "cpu"
+        device = front.parser.model.ops.device_type if front else "cpu"
         for is_plain, run in groupby(texts, self._is_plain):
             if not is_plain:
                 yield from as_usual(run)
                 continue
             for batch in in_batches(run, size, _CHARACTERS_TO_CUT[device], len):
                 for tokens in self.tokenizer.cut(batch).parts(CHARACTERS_TO_PARSE[device]):
-                    docs = self._parse(tokens, first.parser) if first else None
+                    docs = self._parse(tokens, front) if front else None
                     yield from docs or as_usual(self.tokenizer.make_docs(tokens))
 
-    def _parse(self, tokens: Tokens, parser: HeadFinalParser) -> Iterator[Doc] | None:
+    def _parse(self, tokens: Tokens, front: Front) -> Iterator[Doc] | None:
         """None after an error, which the usual way will bring to spaCy's error handler."""
         try:
-            trees, _ = parser.parse_tokens(tokens, are_sentences=False)
+            parsed = front.parse(tokens)
         except Exception:
             return None
-        return self._make_docs(tokens, trees, parser)
+        return self._make_docs(parsed, front)
 
-    def _make_docs(self, tokens: Tokens, trees: Trees, parser: HeadFinalParser) -> Iterator[Doc]:
+    def _make_docs(self, parsed: Parsed, front: Front) -> Iterator[Doc]:
+        tokens, trees, _ = parsed
         docs = self.tokenizer.make_docs(tokens, TREE_ATTRS, trees.values)
-        return parser.finish(docs, tokens.doc_bounds.tolist(), trees)
+        return front.parser.finish(docs, tokens.doc_bounds.tolist(), trees)
 
 
-def _cut_and_parse(
-    tokenizer: HeadFinalTokenizer, parser: HeadFinalParser, texts: list[str]
-) -> list[tuple[Tokens, Trees]]:
+def _cut_and_parse(tokenizer: HeadFinalTokenizer, front: Front, texts: list[str]) -> list[Parsed]:
     """Nothing after an error."""
     try:
         parts = tokenizer.cut(texts).with_own_entries().parts(CHARACTERS_TO_PARSE["cpu"])
-        return [(part, parser.parse_tokens(part, are_sentences=False)[0]) for part in parts]
+        return list(map(front.parse, parts))
     except Exception:
         return []
 

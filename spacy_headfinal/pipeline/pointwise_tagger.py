@@ -18,12 +18,14 @@ from spacy.training import Example
 from ..arrays import Array, bounds_of, offsets
 from ..ja import characters
 from ..ja.sudachi import entry_with_tag
+from ..ja.tags import TAG_LEVELS
 from ..words.features import HASH_BITS
 from ..words.ranker import Ranker, best_options
 from .batch import in_batches
 from .linear_pipe import LinearPipe
-from .tag_choices import list_choices
+from .tag_choices import WordsToTag, list_choices
 from .tagger import TAGGED_ATTRS, Tagger, fill_missing, morph_string
+from .tokens import Tokens
 from .word_lists import read_word_list
 
 # The head start of Sudachi's tag, so that it takes evidence to change it.
@@ -54,6 +56,11 @@ class PointwiseTagger(LinearPipe):
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(self.tags)
+
+    @property
+    def reads_docs(self) -> bool:
+        """Whether `correct_tokens` will not do. Behind a foreign tag, the parser asks Sudachi."""
+        return not (self.over_sudachi and self.tags and TAG_LEVELS.issuperset(self.tags))
 
     def add_entries(self, entries: Iterable[tuple[str, str]]) -> None:
         """Add pairs of a word and a tag to the dictionary."""
@@ -92,7 +99,7 @@ class PointwiseTagger(LinearPipe):
     def learn(self, example: Example) -> float:
         """From the gold words, since their neighbours' bounds and tags are no features."""
         doc, candidates_of = example.reference, partial(self._candidates, unknown=self._rare)
-        choices = list_choices([doc], self.earlier_tags(doc), candidates_of, 2)
+        choices = list_choices(WordsToTag.of_docs([doc], self.earlier_tags(doc)), candidates_of, 2)
         words, bounds, options, features, is_earlier = choices
         right, kept = [], []
         for number, word in enumerate(words.tolist()):
@@ -123,25 +130,38 @@ class PointwiseTagger(LinearPipe):
     def _tag(self, docs: Sequence[Doc]) -> None:
         if not self.tags:
             raise ValueError(f"{self.name} has no tags; initialize it or load it")
-        earlier = self._tags_to_correct(docs)
-        choices = list_choices(docs, earlier, self._candidates, 2 if self.over_sudachi else 1)
+        given = WordsToTag.of_docs(docs, self._tags_to_correct(docs))
+        words, tags = self._new_tags(given)
+        doc_bounds = given.doc_bounds.tolist()
+        for word, tag in zip(words.tolist(), tags):
+            number = bisect_right(doc_bounds, word) - 1
+            self._set_tag(docs[number][word - doc_bounds[number]], tag)
+
+    def correct_tokens(self, tokens: Tokens) -> Tokens:
+        """What `pipe` would make of their Docs."""
+        given = WordsToTag.of_tokens(tokens)
+        words, tags = self._new_tags(given)
+        texts = map(given.texts.__getitem__, given.types[words].tolist())
+        entries = list(map(entry_with_tag, texts, tags))
+        return tokens.with_entries(words, entries) if entries else tokens
+
+    def _new_tags(self, given: WordsToTag) -> tuple[Array, list[str]]:
+        """The words whose tags change, and those tags."""
+        choices = list_choices(given, self._candidates, 2 if self.over_sudachi else 1)
         words, bounds, options, features, is_earlier = choices
         best = best_options(self.ranker.score(features) + _TRUST * is_earlier, bounds)
         is_new = ~is_earlier[best]
-        doc_bounds = bounds_of(docs).tolist()
-        for word, option in zip(words[is_new].tolist(), best[is_new].tolist()):
-            number = bisect_right(doc_bounds, word) - 1
-            self._set_tag(docs[number][word - doc_bounds[number]], options[option])
+        return words[is_new], [options[option] for option in best[is_new].tolist()]
 
     def earlier_tags(self, doc: Doc) -> Array:
         """The hashes of those that it would correct in the Doc's words, whatever tags they have."""
-        return (
-            self._sudachi.tag_words([doc])[:, 0] if self.over_sudachi else np.zeros(len(doc), int)
-        )
+        if not self.over_sudachi:
+            return np.zeros(len(doc), np.uint64)
+        return self._sudachi.tag_words([doc])[:, 0]
 
     def _tags_to_correct(self, docs: Sequence[Doc]) -> Array:
         if not self.over_sudachi:
-            return np.zeros(sum(map(len, docs)), int)
+            return np.zeros(sum(map(len, docs)), np.uint64)
         if (tags := np.concatenate([doc.to_array(TAG) for doc in docs])).all():
             return tags
         lacking = [doc for doc in docs if not doc.to_array(TAG).all()]

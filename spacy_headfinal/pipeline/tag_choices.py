@@ -1,10 +1,9 @@
-"""The decisions of the pointwise tagger over a batch of Docs, as features to score."""
+"""The decisions of the pointwise tagger over a batch of texts, as features to score."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +14,39 @@ from ..arrays import Array, bounds_of, offsets
 from ..ja import characters
 from ..texts import Texts
 from ..words.tag_features import with_tags, word_features
+from .tokens import Tokens
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class WordsToTag(NamedTuple):
+    doc_bounds: Array
+    types: Array  # each word's place in the next two
+    texts: list[str]  # folded
+    tags: list[str]  # so far, or ""
+
+    @classmethod
+    def of_docs(cls, docs: Sequence[Doc], earlier: Array) -> "WordsToTag":
+        """The Docs share a Vocab. `earlier` has each word's tag so far, as a hash or 0."""
+        strings, orths = docs[0].vocab.strings, np.concatenate([doc.to_array(ORTH) for doc in docs])
+        firsts, types = _sort_into_types(orths + earlier * _MIXER)
+        texts = [characters.fold_word(strings[orth]) for orth in orths[firsts].tolist()]
+        tags = [strings[tag] for tag in earlier[firsts].tolist()]
+        return cls(bounds_of(docs), types, texts, tags)
+
+    @classmethod
+    def of_tokens(cls, tokens: Tokens) -> "WordsToTag":
+        firsts, types = _sort_into_types(tokens.keys)
+        texts, tags, *_ = tokens.describe(firsts)
+        return cls(tokens.doc_bounds, types, list(map(characters.fold_word, texts)), tags)
+
+
+def _sort_into_types(keys: Array) -> tuple[Array, Array]:
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
 
 class TagChoices(NamedTuple):
-    words: Array  # those to decide, counted over all the Docs
+    words: Array  # those to decide, counted over all the texts
     bounds: Array  # of each one's options
     options: list[str]
     features: Array
@@ -26,24 +54,20 @@ class TagChoices(NamedTuple):
 
 
 def list_choices(
-    docs: Sequence[Doc], earlier: Array, candidates_of: Callable[[str, str], list[str]], fewest: int
+    given: WordsToTag, candidates_of: Callable[[str, str], list[str]], fewest: int
 ) -> TagChoices:
-    """For the words that have `fewest` candidates or more. The Docs share a Vocab.
+    """For the words that have `fewest` candidates or more.
 
-    `earlier` has each word's tag so far, as a hash or 0. `candidates_of` takes a word and that tag.
+    `candidates_of` takes a word and its tag so far.
     """
-    strings, orths = docs[0].vocab.strings, np.concatenate([doc.to_array(ORTH) for doc in docs])
-    numbers: dict[tuple[int, int], int] = defaultdict(count().__next__)
-    types = np.array([numbers[pair] for pair in zip(orths.tolist(), earlier.tolist())], int)
-    texts = [characters.fold_word(strings[orth]) for orth, _ in numbers]
-    tags = [strings[tag] for _, tag in numbers]
+    doc_bounds, types, texts, tags = given
     candidates = list(map(candidates_of, texts, tags))
     counts, codes = np.array([*map(len, candidates)], int)[types], _codes(tags)[types]
     words = (counts >= fewest).nonzero()[0]
-    options = [tag for number in types[words].tolist() for tag in candidates[number]]
+    options = list(chain.from_iterable(map(candidates.__getitem__, types[words].tolist())))
     counts, option_codes = counts[words], _codes(options)
-    joined = Texts.join([texts[number] for number in types.tolist()])
-    features = _features(words, joined, codes, bounds_of(docs)).repeat(counts, axis=0)
+    joined = Texts.join(list(map(texts.__getitem__, types.tolist())))
+    features = _features(words, joined, codes, doc_bounds).repeat(counts, axis=0)
     is_earlier = option_codes == codes[words].repeat(counts)
     return TagChoices(
         words, offsets(counts), options, with_tags(features, option_codes), is_earlier

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, in_place
+from ..arrays import Array, distinct, in_place
 from ..ja import tags
 from ..ja.characters import IS_SPACE
-from ..ja.sudachi import Entry, pack_entry, unpack_entries
-from ..texts import Texts, span_key
+from ..ja.sudachi import Entry, entry_hash, pack_entry, unpack_entries
+from ..texts import Texts, span_key, span_keys
 from .tagger import Tagged
 
 _LINE_BREAK = pack_entry(Entry(tags.SPACE, "", "\n", "\n", ""))
@@ -43,9 +43,19 @@ class Tokens(NamedTuple):
 
     def with_own_entries(self) -> "Tokens":
         """Without the entries of other words, which another process would have no use for."""
-        used = np.unique(self.numbers)
-        numbers = np.where(self.numbers == _WRAP, _WRAP, used.searchsorted(self.numbers))
+        used, places = distinct(self.numbers.clip(0))
+        numbers = np.where(self.numbers == _WRAP, _WRAP, places)
         return self._replace(numbers=numbers, entries=self.entries[used])
+
+    def with_entries(self, tokens: Array, entries: list[Entry]) -> "Tokens":
+        """A copy in which some tokens have other entries."""
+        own, keys = self.with_own_entries(), self.keys.copy()
+        own.numbers[tokens] = len(own.entries) + np.arange(len(entries))
+        hashes = np.array(list(map(entry_hash, entries)), np.uint64)
+        spans = self.starts[tokens], self.ends[tokens]
+        keys[tokens] = span_keys(self.texts.characters, *spans, hashes)
+        packed = np.fromiter(map(pack_entry, entries), object, len(entries))
+        return own._replace(keys=keys, entries=np.concatenate((own.entries, packed)))
 
     def parts(self, enough: int) -> Iterator["Tokens"]:
         """Runs of whole texts. Each ends with the text that brings it to `enough` characters."""
