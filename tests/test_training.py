@@ -1,5 +1,8 @@
 """The parser as a trainable pipe."""
 
+import random
+from itertools import islice
+
 import numpy as np
 import pytest
 import spacy
@@ -124,6 +127,30 @@ def test_bare_arcs_teach_a_labelled_model_only_arcs(nlp):
     assert (
         d_arcs.any() and not d_labels.any() and not d_words[:, 2:].any() and not d_words[:, 0].any()
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_example_teaches_the_same_in_any_batch(nlp, seed):
+    bare = make_doc(nlp.vocab, list(read_knp(str(SAMPLES / "tiny.knp"))))
+    partial = {"heads": [5, 0, *[None] * 11], "deps": ["nsubj", "case", *[None] * 11]}
+    examples = [
+        *sample_examples(nlp),
+        Example(nlp.make_doc(bare.text), bare),
+        Example.from_dict(nlp.make_doc(BOY), partial),
+        Example.from_dict(nlp.make_doc(BOY), {}),
+    ]
+    random.Random(seed).shuffle(examples)
+
+    def targets(batch):
+        found = lesson_for(nlp, batch).targets
+        distances = np.where(found.heads < 0, 0, found.heads - np.arange(len(found.heads)))
+        return list(zip(*(column.tolist() for column in found._replace(heads=distances))))
+
+    together = iter(targets(examples))
+    for example in examples:
+        first, *others = targets([example])
+        assert next(together)[2:] == first[2:]  # no boundary is learnt before a Doc's first word
+        assert list(islice(together, len(others))) == others
 
 
 def test_fine_tuning_the_bundled_weights():

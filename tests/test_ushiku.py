@@ -65,6 +65,12 @@ def test_the_tagger_takes_any_tag_set(tmp_path):
     alone = [[t.tag_ for t in nlp(text)] for text in batch]
     assert [[t.tag_ for t in doc] for doc in nlp.pipe(batch)] == alone
 
+    tagger, golds = nlp.get_pipe("headfinal_tagger"), list(nlp.pipe(batch))
+    exercises = tagger.make_exercises(golds)
+    assert any(len(exercise.right) for exercise in exercises)
+    for gold, exercise in zip(golds, exercises, strict=True):
+        np.testing.assert_equal(exercise, tagger.make_exercises([gold])[0])
+
 
 @pytest.mark.parametrize(
     ("rightward", "heads"),

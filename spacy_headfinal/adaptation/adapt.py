@@ -2,13 +2,16 @@
 
 import random
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import minibatch
 
 from ..arrays import UNDECIDED, YES
 from ..evaluate.runner import evaluate
@@ -27,6 +30,7 @@ from .tuning import tune_parser
 
 TAGGER = "headfinal_tagger"
 _TAGGER_EPOCHS = 10
+_TEXTS_AT_ONCE = 200
 _STEPS = (("segmenter", "Words"), ("tagger", "XPOS"), ("parser", "LAS"), ("parser", "Attachment"))
 
 Report = Callable[[str], None]
@@ -134,28 +138,35 @@ def _train_tagger(nlp: Language, texts: list[Annotated]) -> None:
         nlp.add_pipe(TAGGER, before=first, config={"over_sudachi": True})
     tagger = nlp.get_pipe(TAGGER)
     assert isinstance(tagger, PointwiseTagger)
-    examples = [Example(doc, doc) for doc in (_tagged_doc(nlp, text, tagger) for text in texts)]
-    tagger.initialize(lambda: examples)
+    batches = [_tagged_docs(nlp, batch, tagger) for batch in minibatch(texts, _TEXTS_AT_ONCE)]
+    tagger.initialize(lambda: (Example(doc, doc) for docs in batches for doc in docs))
+    exercises = [exercise for docs in batches for exercise in tagger.make_exercises(docs)]
     shuffler = random.Random(0)
     for _ in range(_TAGGER_EPOCHS):
-        tagger.update(shuffler.sample(examples, len(examples)))
+        for exercise in shuffler.sample(exercises, len(exercises)):
+            tagger.ranker.update(exercise)
 
 
-def _tagged_doc(nlp: Language, text: Annotated, tagger: PointwiseTagger) -> Doc:
+def _tagged_docs(nlp: Language, texts: list[Annotated], tagger: PointwiseTagger) -> list[Doc]:
     """The tokenizer fills in the boundaries, and Sudachi the levels of a tag, that are left open."""
+    guesses = nlp.pipe((text.text for text in texts), disable=nlp.pipe_names)
+    docs = [_cut(text, guess) for text, guess in zip(texts, guesses)]
+    earlier_tags = iter(tagger.earlier_tags(docs).tolist())
+    for text, doc in zip(texts, docs):
+        for token, found in zip(doc, earlier_tags):
+            if tag := text.tags.get((token.idx, token.idx + len(token))):
+                earlier = nlp.vocab.strings[found]
+                agrees = f"{earlier}-".startswith(f"{tag}-")
+                token.tag_ = earlier if agrees else entry_with_tag(fold_word(token.text), tag).tag
+    return docs
+
+
+def _cut(text: Annotated, guess: Doc) -> Doc:
     guessed = np.zeros_like(text.cuts)
-    guessed[[edge for t in nlp.make_doc(text.text) for edge in (t.idx, t.idx + len(t))]] = YES
+    guessed[guess.to_array([IDX, LENGTH]).cumsum(axis=1)] = YES
     edges = (np.where(text.cuts == UNDECIDED, guessed, text.cuts) == YES).nonzero()[0].tolist()
-    spans = list(zip(edges, edges[1:]))
-    doc = Doc(
-        nlp.vocab, words=[text.text[start:end] for start, end in spans], spaces=[False] * len(spans)
-    )
-    for token, span, found in zip(doc, spans, tagger.earlier_tags(doc).tolist()):
-        if tag := text.tags.get(span):
-            earlier = nlp.vocab.strings[found]
-            agrees = f"{earlier}-".startswith(f"{tag}-")
-            token.tag_ = earlier if agrees else entry_with_tag(fold_word(token.text), tag).tag
-    return doc
+    words = [text.text[start:end] for start, end in pairwise(edges)]
+    return Doc(guess.vocab, words=words, spaces=[False] * len(words))
 
 
 def _check_destination(folder: Path) -> None:

@@ -13,9 +13,11 @@ from thinc.api import Adam, set_dropout_rate
 
 from ..arrays import Array
 from ..models.inputs import ArcInput
+from ..pipeline.batch import Window
 from ..pipeline.explain import find_parser
 from ..pipeline.given import make_one_sentence
 from ..pipeline.lesson import Lesson
+from ..pipeline.weights import Inventory
 from ..trees.search import best_heads
 
 _EPOCHS = 8
@@ -32,13 +34,19 @@ _HOLD = 0.02
 class _Revision(Lesson):
     """Where the annotation is silent, the model should answer as it did before.
 
-    Run it through the earlier model, then give its `scores_seen` to a new one as `earlier`.
+    Run it through the earlier model, and then its `sequel` through the one that learns.
     """
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.scores_seen: dict[str, Array] = {}
         self.earlier: dict[str, Array] = {}
+
+    def sequel(self, inventory: Inventory) -> "_Revision":
+        window = Window(self.window.batch)  # a lesson writes its decisions into its own
+        lesson = _Revision(window, inventory, self.settings, self.targets, is_local=self.is_local)
+        lesson.earlier = self.scores_seen
+        return lesson
 
     def reference_scores(self, stage: str, own_scores: Array) -> Array:
         self.scores_seen[stage] = own_scores
@@ -71,8 +79,8 @@ class _Revision(Lesson):
 def tune_parser(nlp: Language, golds: Sequence[Doc]) -> None:
     """Each Doc is one sentence, whose tree may be partial or have bare arcs."""
     name, parser = find_parser(nlp)
-    parser.loaded  # noqa: B018  (the weights are read at first need)
-    inputs = (make_one_sentence(nlp.make_doc(gold.text)) for gold in golds)
+    inventory = parser.loaded.inventory  # which reads the weights, if nothing has yet
+    inputs = map(make_one_sentence, nlp.pipe((gold.text for gold in golds), disable=nlp.pipe_names))
     docs = nlp.pipe(inputs, disable=nlp.pipe_names[nlp.pipe_names.index(name) :])
     examples = list(map(Example, docs, golds))
     model, original = parser.model, parser.model.copy()
@@ -83,11 +91,11 @@ def tune_parser(nlp: Language, golds: Sequence[Doc]) -> None:
         batches += minibatch_by_words(random.sample(examples, len(examples)), _WORDS_IN_BATCH)
     optimizer = Adam(_RATE, L2=0.0, use_averages=False)
     for step, batch in enumerate(batches):
-        before, lesson = (parser.make_lesson(batch, _Revision) for _ in range(2))
-        if not (isinstance(before, _Revision) and isinstance(lesson, _Revision)):
+        before = parser.make_lesson(batch, _Revision)
+        if not isinstance(before, _Revision):
             continue
         original.predict(before)
-        lesson.earlier = before.scores_seen
+        lesson = before.sequel(inventory)
         model.begin_update(lesson)[1](lesson.gradients)
         remaining = 1 - step / len(batches)
         optimizer.learn_rate = _RATE * remaining

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import DEP, HEAD, IDX, LENGTH, POS, SENT_START
+from spacy.attrs import DEP, HEAD, ORTH, POS, SENT_START
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..arrays import NO, UNDECIDED, YES, Array, bounds_of, offsets
 from ..ja.characters import IS_SPACE
-from ..texts import code_points
+from ..texts import Texts
 from ..trees.from_words import BOUND_RELATIONS, GLUED_RELATIONS, UNSPECIFIED_RELATION
 from .batch import Window
 from .bunsetsu import gold_rows
@@ -22,6 +22,8 @@ _ROOT, _FIXED, _COMPOUND = map(get_string_id, (ROOT, "fixed", "compound"))
 _UNSPECIFIED = get_string_id(UNSPECIFIED_RELATION)
 _ROOTS = string_ids([ROOT, "root"])
 _GLUED = string_ids([*GLUED_RELATIONS, *BOUND_RELATIONS])
+_BARE_LABELS = np.array([0, _ROOT, _UNSPECIFIED], np.uint64)
+_NEVER_BY_RULE = string_ids(["mark", "cop", "fixed"])
 
 
 class GoldWords(NamedTuple):
@@ -34,6 +36,9 @@ class GoldWords(NamedTuple):
     pos: Array
     heads: Array  # for a head word: the head word of the head bunsetsu
     labels: Array  # for a head word: that arc's relation
+    # Whether its Doc comes from a treebank of bunsetsu arcs with no labels, such as KNP's. Those
+    # words and bunsetsu follow another standard, and the word-level tree was made by rule.
+    is_bare: Array
 
 
 class Targets(NamedTuple):
@@ -48,37 +53,27 @@ class Targets(NamedTuple):
     is_bare: Array  # whether its Doc teaches arcs alone
 
 
-def has_bare_arcs(doc: Doc) -> bool:
-    """Whether the Doc comes from a treebank of bunsetsu arcs with no labels, such as KNP's.
+def read_gold(docs: Sequence[Doc]) -> GoldWords:
+    """Positions count through all the Docs."""
+    bounds = bounds_of(docs)
+    own, doc_of = np.arange(bounds[-1]), np.arange(len(docs)).repeat(np.diff(bounds))
 
-    Its words and bunsetsu follow another standard, and its word-level tree was made by rule.
-    """
-    if not doc.spans.get(SPANS_KEY):
-        return False
-    return {doc[word].dep_ for word in gold_rows(doc)[:, 2].tolist()} <= {
-        ROOT,
-        UNSPECIFIED_RELATION,
-        "",
-    } and not any(token.dep_ in ("mark", "cop", "fixed") for token in doc)
+    def throughout_doc(holds: Array) -> Array:
+        return (np.bincount(doc_of[~holds], minlength=len(docs)) == 0)[doc_of]
 
-
-def read_gold(doc: Doc, base: int = 0) -> GoldWords:
-    """Positions are counted from `base`."""
-    size = len(doc)
-    own = np.arange(size)
-    attrs = doc.to_array([HEAD, DEP, POS, SENT_START])
+    attrs = np.concatenate([doc.to_array([HEAD, DEP, POS, SENT_START]) for doc in docs])
     heads, deps = attrs[:, 0].view(np.int64) + own, attrs[:, 1]
     # A word whose head is missing points at itself.
-    is_attached = (deps != 0) & ((heads != own) | (deps == _ROOTS[0]) | (deps == _ROOTS[1]))
-    rows = gold_rows(doc)
-    bunsetsu, arcs = np.full(size, -1), np.full(size, -1)
+    is_attached = (deps != 0) & ((heads != own) | _is_among(deps, _ROOTS))
+    rows = _all_rows(docs, bounds)
+    bunsetsu, arcs = np.full(len(own), -1), np.full(len(own), -1)
     for start, end, head_word, _ in rows.tolist():
         bunsetsu[start:end] = head_word
+    is_marked = np.array([bool(doc.spans.get(SPANS_KEY)) for doc in docs])[doc_of]
     is_whole = is_attached & is_attached[bunsetsu] & (bunsetsu >= 0)
-    is_bounded = bunsetsu >= 0 if doc.spans.get(SPANS_KEY) else is_whole
     is_expressible = np.where(
         own < bunsetsu,
-        (heads == bunsetsu) & (deps[:, None] == _GLUED).any(axis=1),
+        (heads == bunsetsu) & _is_among(deps, _GLUED),
         (heads == bunsetsu) | (deps == _FIXED),
     )
     roles = np.where(own == bunsetsu, np.uint64(_ROOT), deps * is_expressible) * is_whole
@@ -86,33 +81,49 @@ def read_gold(doc: Doc, base: int = 0) -> GoldWords:
     has_arc = is_attached & (arcs > own)
     starts = attrs[:, 3].view(np.int64)
     # spaCy derives sentence starts from the heads, so a partial tree makes up false ones.
-    has_sentences = is_attached.all() if deps.any() else (starts != UNDECIDED).all()
+    has_sentences = throughout_doc(
+        np.where(throughout_doc(deps == 0), starts != UNDECIDED, is_attached)
+    )
+    may_be_bare = np.where(
+        arcs >= 0, _is_among(deps, _BARE_LABELS), ~_is_among(deps, _NEVER_BY_RULE)
+    )
     return GoldWords(
-        np.where(bunsetsu >= 0, bunsetsu + base, -1),
-        is_bounded,
-        base + (starts == YES).cumsum() if has_sentences else np.full(size, -1),
+        bunsetsu,
+        np.where(is_marked, bunsetsu >= 0, is_whole),
+        np.where(has_sentences, doc_of + (starts == YES).cumsum(), -1),
         roles,
         attrs[:, 2],
-        np.where(has_arc, arcs + base, -1),
+        np.where(has_arc, arcs, -1),
         deps * has_arc,
+        is_marked & throughout_doc(may_be_bare),
     )
+
+
+def _is_among(hashes: Array, wanted: Array) -> Array:
+    return (hashes == wanted[:, None]).any(axis=0)
+
+
+def _all_rows(docs: Sequence[Doc], bounds: Array) -> Array:
+    """The Docs' bunsetsu, numbered as if they were one Doc's."""
+    tables = list(map(gold_rows, docs))
+    firsts = np.stack((bounds, bounds, bounds, bounds_of(tables)), axis=1)
+    return np.concatenate(tables) + firsts[:-1].repeat([*map(len, tables)], axis=0)
 
 
 def visible_spans(docs: Sequence[Doc]) -> tuple[Array, Array, list[int]]:
     """Where each word starts and ends, and each Doc's size, in characters other than whitespace."""
-    texts = [doc.text for doc in docs]
-    text_bounds = bounds_of(texts)
-    before = offsets(~IS_SPACE.take(code_points("".join(texts)), mode="clip"))
-    attrs = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in docs]).view(np.int64)
-    starts = attrs[:, 0] + text_bounds[:-1].repeat([len(doc) for doc in docs])
-    return before[starts], before[starts + attrs[:, 1]], np.diff(before[text_bounds]).tolist()
+    words: list[str] = []
+    for doc in docs:  # `doc.text` is several times slower, as it makes a Token of each word
+        words += map(doc.vocab.strings.__getitem__, doc.to_array(ORTH).tolist())
+    joined = Texts.join(words)
+    before = offsets(~IS_SPACE.take(joined.characters, mode="clip"))[joined.bounds]
+    return before[:-1], before[1:], np.diff(before[bounds_of(docs)]).tolist()
 
 
 def align_gold(examples: Sequence[Example], window: Window, *, has_labels: bool) -> Targets:
     """A model that `has_labels` takes nothing but arcs from a treebank of bare arcs."""
     references = [example.reference for example in examples]
-    bases = bounds_of(references)
-    gold = GoldWords(*map(np.concatenate, zip(*map(read_gold, references, bases.tolist()))))
+    gold = read_gold(references)
     _, gold_ends, gold_sizes = visible_spans(references)
     starts, ends, sizes = visible_spans(window.batch.docs)
     for example, size, gold_size in zip(examples, sizes, gold_sizes):
@@ -144,8 +155,7 @@ def align_gold(examples: Sequence[Example], window: Window, *, has_labels: bool)
     dependents = ((gold.heads >= 0) & (holders >= 0)).nonzero()[0]
     heads[holders[dependents]] = holders[gold.heads[dependents]]
     labels[holders[dependents]] = gold.labels[dependents]
-    bare_docs = np.array([has_labels and has_bare_arcs(doc) for doc in references])
-    is_bare = bare_docs.repeat(np.diff(bases))[first]
+    is_bare = gold.is_bare[first] & has_labels
     is_full = is_main & ~is_bare
     return Targets(
         changes(gold.bunsetsu, gold.is_bounded) * is_full,

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ..ja import words as japanese
 from ..models.inputs import Sizes
 from ..trees.arcs import N_ARC_VALUES
-from .gold import has_bare_arcs, read_gold
+from .gold import read_gold
 from .labels import Labels
 from .lexicon import read_words
 from .tagger import TAGGED_ATTRS, Tagger
@@ -20,11 +20,9 @@ from .weights import Inventory
 
 def collect_labels(references: Sequence[Doc]) -> Labels | None:
     """None if no Doc has a tree."""
-    roles, pos, arcs = set(), set(), set()
-    for gold in map(read_gold, [doc for doc in references if not has_bare_arcs(doc)] or references):
-        roles.update(gold.roles.tolist())
-        pos.update(gold.pos.tolist())
-        arcs.update(gold.labels.tolist())
+    gold = read_gold(references)
+    kept = gold.is_bare if gold.is_bare.all() else ~gold.is_bare
+    roles, pos, arcs = (set(ids[kept].tolist()) for ids in (gold.roles, gold.pos, gold.labels))
     if not (roles | arcs) - {0}:
         return None
     strings = references[0].vocab.strings

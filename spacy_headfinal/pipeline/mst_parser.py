@@ -12,7 +12,7 @@ from spacy.training import Example
 from ..arrays import YES, Array, offsets
 from ..trees.from_words import UNSPECIFIED_RELATION
 from ..trees.spanning import HASH_BITS, arc_features, candidate_arcs, spanning_tree
-from ..words.ranker import Ranker, best_options
+from ..words.ranker import Exercise, Ranker, best_options
 from .bunsetsu import gold_rows
 from .given import SPANS_KEY
 from .gold import visible_spans
@@ -73,9 +73,8 @@ class SpanningTreeParser(LinearPipe):
             kept = np.isin(dependents, dependents[is_right])
             features = arc_features(words[start:end], dependents[kept], options[kept])
             bounds = offsets(np.unique(dependents[kept], return_counts=True)[1])
-            loss += self.ranker.update(
-                features, bounds, is_right[kept].nonzero()[0], np.zeros(len(features))
-            )
+            right = is_right[kept].nonzero()[0]
+            loss += self.ranker.update(Exercise(features, bounds, right, np.zeros(len(features))))
         return loss
 
     def __call__(self, doc: Doc) -> Doc:

@@ -20,8 +20,9 @@ from ..ja import characters
 from ..ja.sudachi import entry_with_tag
 from ..ja.tags import TAG_LEVELS
 from ..words.features import HASH_BITS
-from ..words.ranker import Ranker, best_options
+from ..words.ranker import Exercise, Ranker, best_options
 from .batch import in_batches
+from .labels import string_ids
 from .linear_pipe import LinearPipe
 from .tag_choices import WordsToTag, list_choices
 from .tagger import TAGGED_ATTRS, Tagger, fill_missing, morph_string
@@ -97,21 +98,26 @@ class PointwiseTagger(LinearPipe):
             )
 
     def learn(self, example: Example) -> float:
-        """From the gold words, since their neighbours' bounds and tags are no features."""
-        doc, candidates_of = example.reference, partial(self._candidates, unknown=self._rare)
-        choices = list_choices(WordsToTag.of_docs([doc], self.earlier_tags(doc)), candidates_of, 2)
+        return self.ranker.update(self.make_exercises([example.reference])[0])
+
+    def make_exercises(self, golds: Sequence[Doc]) -> list[Exercise]:
+        """One for each Doc, from its own words, since their neighbours' bounds are no features."""
+        given = WordsToTag.of_docs(golds, self.earlier_tags(golds))
+        choices = list_choices(given, partial(self._candidates, unknown=self._rare), 2)
         words, bounds, options, features, is_earlier = choices
-        right, kept = [], []
-        for number, word in enumerate(words.tolist()):
-            own = options[bounds[number] : bounds[number + 1]]
-            if doc[word].tag_ in own:
-                right.append(own.index(doc[word].tag_))
-                kept.append(number)
-        rows = np.isin(np.arange(len(words)), kept).repeat(np.diff(bounds))
-        bounds = offsets(np.diff(bounds)[kept])
-        return self.ranker.update(
-            features[rows], bounds, bounds[:-1] + np.array(right, int), _TRUST * is_earlier[rows]
+        tags = np.concatenate([doc.to_array(TAG) for doc in golds])[words]
+        counts = np.diff(bounds)
+        is_right = string_ids(options) == tags.repeat(counts)
+        is_taught = np.diff(offsets(is_right)[bounds]) > 0
+        rows = is_taught.repeat(counts)
+        whole = Exercise(
+            features[rows],
+            offsets(counts[is_taught]),
+            is_right[rows].nonzero()[0],
+            _TRUST * is_earlier[rows],
         )
+        firsts = words[is_taught].searchsorted(given.doc_bounds).tolist()
+        return list(map(whole.part, firsts, firsts[1:]))
 
     def __call__(self, doc: Doc) -> Doc:
         self._tag([doc])
@@ -153,15 +159,15 @@ class PointwiseTagger(LinearPipe):
         is_new = ~is_earlier[best]
         return words[is_new], [options[option] for option in best[is_new].tolist()]
 
-    def earlier_tags(self, doc: Doc) -> Array:
-        """The hashes of those that it would correct in the Doc's words, whatever tags they have."""
+    def earlier_tags(self, docs: Sequence[Doc]) -> Array:
+        """The hashes of those that it would correct in the Docs' words, whatever tags they have."""
         if not self.over_sudachi:
-            return np.zeros(len(doc), np.uint64)
-        return self._sudachi.tag_words([doc])[:, 0]
+            return np.zeros(sum(map(len, docs)), np.uint64)
+        return self._sudachi.tag_words(docs)[:, 0]
 
     def _tags_to_correct(self, docs: Sequence[Doc]) -> Array:
         if not self.over_sudachi:
-            return np.zeros(sum(map(len, docs)), np.uint64)
+            return self.earlier_tags(docs)
         if (tags := np.concatenate([doc.to_array(TAG) for doc in docs])).all():
             return tags
         lacking = [doc for doc in docs if not doc.to_array(TAG).all()]

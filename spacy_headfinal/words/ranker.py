@@ -1,7 +1,7 @@
 """A linear model over hashed features that picks one of several options, trained by AdaGrad."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,20 @@ from ..arrays import Array, compiled
 from .features import pack_weights, unpack_weights
 
 _RATE = 0.1
+
+
+class Exercise(NamedTuple):
+    """Choices to learn from: `right[n]` is the best option from `bounds[n]` to `bounds[n + 1]`."""
+
+    features: Array
+    bounds: Array
+    right: Array
+    priors: Array  # a head start for each option
+
+    def part(self, start: int, end: int) -> "Exercise":
+        first, last = self.bounds[start], self.bounds[end]
+        bounds, right = self.bounds[start : end + 1] - first, self.right[start:end] - first
+        return Exercise(self.features[first:last], bounds, right, self.priors[first:last])
 
 
 class Ranker:
@@ -23,11 +37,10 @@ class Ranker:
         """features: (options, k) indices of weights."""
         return _score(self.weights, features)
 
-    def update(self, features: Array, bounds: Array, right: Array, priors: Array) -> float:
-        """Learn that `right[n]` is the best of the options from `bounds[n]` to `bounds[n + 1]`."""
+    def update(self, exercise: Exercise) -> float:
         if self._squares is None:
             self._squares = np.ones_like(self.weights)
-        return _update(self.weights, self._squares, features, bounds, right, priors, self.hinge)
+        return _update(self.weights, self._squares, *exercise, self.hinge)
 
     def dump(self) -> dict[str, Any]:
         return pack_weights(self.weights)
