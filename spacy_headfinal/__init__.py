@@ -1,5 +1,8 @@
 """Japanese words, bunsetsu and Universal Dependencies trees for spaCy."""
 
+# Else `inspect.signature` would look up the names that are imported only for type checkers.
+from __future__ import annotations
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +17,7 @@ if TYPE_CHECKING:
     from .formats.arcs import Arc
     from .formats.explanation import Explanations
 
-    Paths = str | Path | Sequence[str | Path]
+    type Paths = str | Path | Sequence[str | Path]
 
 __version__ = "0.1.7"
 
@@ -26,7 +29,7 @@ def load(
     probabilities: bool = False,
     config: dict[str, Any] | None = None,
     **options: Any,
-) -> "Language":
+) -> Language:
     """The bundled pipeline: our tokenizer and `headfinal_parser`.
 
     With `hard_wrapped`, only a blank line ends a sentence. With `probabilities`, each bunsetsu's
@@ -63,21 +66,21 @@ def load(
     return Japanese.from_config(settings.merge(overrides), meta=meta, **options)
 
 
-def arcs(doc: "Doc") -> list["Arc"]:
+def arcs(doc: Doc) -> list[Arc]:
     """One row for each arc between two bunsetsu of a parsed Doc."""
     from .formats.arcs import arcs
 
     return arcs(doc)
 
 
-def render(words: "Doc | Span") -> str:
+def render(words: Doc | Span) -> str:
     """The bunsetsu tree of each sentence as SVG, which a notebook shows as a picture."""
     from .formats.picture import render
 
     return render(words)
 
 
-def explain(nlp: "Language", text: "str | Doc", *, best: int = 1) -> "Explanations":
+def explain(nlp: Language, text: str | Doc, *, best: int = 1) -> Explanations:
     """For each sentence: each bunsetsu's options, and the `best` most probable trees."""
     from .formats.explanation import Explanations
     from .pipeline.explain import explain
@@ -86,17 +89,17 @@ def explain(nlp: "Language", text: "str | Doc", *, best: int = 1) -> "Explanatio
 
 
 def adapt(
-    output: "str | Path | None" = None,
+    output: str | Path | None = None,
     *,
-    model: "Language | str | Path | None" = None,
-    words: "Paths" = (),
-    segmented: "Paths" = (),
-    tagged: "Paths" = (),
-    trees: "Paths" = (),
-    dev: "str | Path | None" = None,
+    model: Language | str | Path | None = None,
+    words: Paths = (),
+    segmented: Paths = (),
+    tagged: Paths = (),
+    trees: Paths = (),
+    dev: str | Path | None = None,
     encoding: str = "utf-8",
-    report: "Callable[[str], None]" = print,
-) -> "Language":
+    report: Callable[[str], None] = print,
+) -> Language:
     """Adapt the bundled pipeline, or `model`, to the resources in the named files.
 
     A `model` that is already loaded is changed in place. The result is saved in `output`, if

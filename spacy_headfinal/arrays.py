@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Sequence, Sized
 from itertools import accumulate
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import __version__
 
-Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
+type Array = NDArray[Any]
 
 # Whether a unit starts at some position. The values are those of spaCy's SENT_START.
 YES, UNDECIDED, NO = 1, 0, -1
@@ -18,7 +17,9 @@ YES, UNDECIDED, NO = 1, 0, -1
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _jit(function: Function, *, makes_arrays: bool, exact: bool = True) -> Function:
+def _jit[Function: Callable[..., Any]](
+    function: Function, *, makes_arrays: bool, exact: bool = True
+) -> Function:
     import numba
 
     options: dict[str, Any] = _OPTIONS | {
@@ -35,12 +36,12 @@ def _jit(function: Function, *, makes_arrays: bool, exact: bool = True) -> Funct
         return cast(Function, numba.njit(**options)(function))
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with Numba at the first call, and keep the machine code on disk where possible."""
     return _jit(function, makes_arrays=True)
 
 
-def in_place(function: Function) -> Function:
+def in_place[Function: Callable[..., Any]](function: Function) -> Function:
     """As `compiled`, for a function that makes no array and raises nothing.
 
     Without reference counts it is quicker both to call and to compile.
@@ -48,12 +49,12 @@ def in_place(function: Function) -> Function:
     return _jit(function, makes_arrays=False)
 
 
-def vectorised(function: Function) -> Function:
+def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     """As `in_place`, but free to round sums and products as vector instructions do."""
     return _jit(function, makes_arrays=False, exact=False)
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """As `in_place`, but only into compiled callers, which saves building a way in from Python."""
     from numba.extending import register_jitable
 

@@ -16,7 +16,7 @@ _KEY, _USES = range(2)
 _EMPTY = -1
 
 # Given the positions of some keys, the values for each of them, a column at a time.
-Describe = Callable[[Array], Sequence[Any]]
+type Describe = Callable[[Array], Sequence[Any]]
 
 
 class TypeCache:

@@ -33,7 +33,7 @@ class InputError(ValueError):
         return f"{name}:{line}: {cause}" if line else f"{name}: {cause}"
 
 
-Report = Callable[[InputError], None]
+type Report = Callable[[InputError], None]
 
 
 def refuse(error: InputError) -> None:

@@ -5,28 +5,32 @@ one, and wait for ever if a worker is killed while it sends a large result. A pi
 sockets, as a `Connection` copies each message whole at both ends.
 """
 
+import multiprocessing
 import pickle
 import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
+from functools import cached_property
 from itertools import chain
 from multiprocessing import Process, connection
 from socket import socket, socketpair
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from .garbage import collection_paused
+
 # Empty until a worker has answered, and then its result and its error.
-Outcome = list[Any]
+type Outcome = list[Any]
 
 _ITEMS_AHEAD = 3  # for each process
 _BROKEN = EOFError, OSError, pickle.UnpicklingError
 
 
-def map_in_processes(
+def map_in_processes[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item | None], jobs: int
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """The results in order. None among the items has all earlier results given out at once.
 
     `work` goes to each process only once, so it may be large and keep state.
@@ -78,11 +82,35 @@ class _Workers:
     def _start(self) -> socket:
         ours, theirs = socketpair()
         ours.setblocking(True)  # whatever default timeout the program has set
+        context = _context()
+        work = self._work if context.get_start_method() == "fork" else _Packed(self._work)
         with theirs:
-            process = Process(target=_serve, args=(self._work, theirs, ours), daemon=True)
+            process = context.Process(target=_serve, args=(work, theirs, ours), daemon=True)
             process.start()
         self._processes[ours] = process
         return ours
+
+
+def _context() -> Any:
+    """Forks where that is safe and the program has chosen no way: any other takes seconds."""
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    is_safe = sys.platform == "linux" and threading.active_count() == 1
+    return multiprocessing.get_context(chosen or ("fork" if is_safe else None))
+
+
+class _Packed:
+    """Unpickles at the first call. At the start, each worker would wait for the last one's imports."""
+
+    def __init__(self, work: Callable[..., Any]) -> None:
+        self._pickled = pickle.dumps(work, pickle.HIGHEST_PROTOCOL)
+
+    @cached_property
+    def _work(self) -> Any:
+        with collection_paused():
+            return pickle.loads(self._pickled)
+
+    def __call__(self, item: Any) -> Any:
+        return self._work(item)
 
 
 def _serve(work: Callable[..., Any], pipe: socket, other_end: socket) -> None:

@@ -22,11 +22,11 @@ class Texts(NamedTuple):
     bounds: Array  # (texts + 1,) character offsets
 
     @classmethod
-    def join(cls, parts: Sequence[str]) -> "Texts":
+    def join(cls, parts: Sequence[str]) -> Texts:
         whole = "".join(parts)
         return cls(parts, whole, code_points(whole), bounds_of(parts))
 
-    def respelled(self, whole: str) -> "Texts":
+    def respelled(self, whole: str) -> Texts:
         """With the same bounds."""
         parts = [whole[start:end] for start, end in pairwise(self.bounds.tolist())]
         return Texts(parts, whole, code_points(whole), self.bounds)

@@ -169,8 +169,18 @@ def test_processes_join_wrapped_words():
     assert list(nlp.pipe([], n_process=-1)) == []
 
 
-@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="patches its workers")
-def test_an_error_in_a_process_reaches_the_handler(fragile):
+@pytest.fixture
+def forking():
+    """So that workers inherit a patch."""
+    if "fork" not in multiprocessing.get_all_start_methods():
+        pytest.skip("needs fork")
+    usual = multiprocessing.get_start_method(allow_none=True)
+    multiprocessing.set_start_method("fork", force=True)
+    yield
+    multiprocessing.set_start_method(usual, force=True)
+
+
+def test_an_error_in_a_process_reaches_the_handler(fragile, forking):
     texts = ["猫が", BOY, "犬も"]
     with pytest.raises(ValueError, match="too many"):
         list(fragile.pipe(texts, n_process=2, batch_size=1))

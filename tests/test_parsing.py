@@ -1,6 +1,7 @@
 """What a parsed Doc holds."""
 
 import gc
+import inspect
 import subprocess
 import sys
 
@@ -205,3 +206,8 @@ def test_overlapping_loads_do_not_leave_the_collector_paused():
         assert gc.get_threshold()[0] == 0
         first.__exit__(None, None, None)
     assert gc.get_threshold() == usual
+
+
+@pytest.mark.parametrize("name", ["load", "arcs", "render", "explain", "adapt"])
+def test_editors_can_read_the_signatures(name):
+    assert inspect.signature(getattr(spacy_headfinal, name)).parameters

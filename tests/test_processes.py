@@ -68,3 +68,28 @@ for result in map_in_processes(abs, range(99), 3):
     # The output ends only when every process that inherited it has ended.
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
     assert (finished.returncode, finished.stderr) == (-signal.SIGKILL, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks only on Linux")
+@pytest.mark.parametrize(
+    ("before", "kind"),
+    [
+        ("", "ForkProcess"),
+        (
+            "threading.Thread(target=threading.Event().wait, daemon=True).start()",
+            "ForkServerProcess",
+        ),
+        ("multiprocessing.set_start_method('spawn')", "SpawnProcess"),
+        ("cli.main(['parse', os.devnull, '--format', 'csv', '-o', os.devnull])", "ForkProcess"),
+    ],
+)
+def test_workers_fork_unless_a_thread_or_the_program_rules_it_out(before, kind):
+    script = f"""
+import multiprocessing, os, threading
+from spacy_headfinal import cli
+from spacy_headfinal.processes import map_in_processes
+{before}
+for result in map_in_processes(abs, [-7], 2):
+    print(result, *(type(child).__name__ for child in multiprocessing.active_children()))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["7", kind]

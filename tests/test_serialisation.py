@@ -76,7 +76,7 @@ def test_damaged_and_newer_files_are_named(nlp, tmp_path, file):
         spacy.load(tmp_path)
 
 
-@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods()[:2])
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
 def test_processes(method, tmp_path):
     script = tmp_path / "run.py"
     script.write_text(

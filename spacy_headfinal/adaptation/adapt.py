@@ -33,7 +33,7 @@ _TAGGER_EPOCHS = 10
 _TEXTS_AT_ONCE = 200
 _STEPS = (("segmenter", "Words"), ("tagger", "XPOS"), ("parser", "LAS"), ("parser", "Attachment"))
 
-Report = Callable[[str], None]
+type Report = Callable[[str], None]
 
 
 class Resources(NamedTuple):

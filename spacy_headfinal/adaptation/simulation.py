@@ -17,8 +17,8 @@ from .adapt import find_tokenizer
 from .suggestions import Question, doubtful_arcs, doubtful_gaps, first_places
 from .tuning import tune_parser
 
-Places = dict[int, list[int]]
-Curves = dict[str, list[tuple[int, float]]]
+type Places = dict[int, list[int]]
+type Curves = dict[str, list[tuple[int, float]]]
 
 
 def _curves(

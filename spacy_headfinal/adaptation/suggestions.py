@@ -27,7 +27,9 @@ _LEFT_AFTER_ANSWER = 0.3  # of the doubt about a context
 _SURE_MARGIN, _SURE_PROBABILITY = 3.0, 0.99
 _TEXTS_AT_ONCE = 500
 
-Question = tuple[int, int]  # a text's number, and a character offset or a head word's token index
+type Question = tuple[
+    int, int
+]  # a text's number, and a character offset or a head word's token index
 
 
 def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:

@@ -42,7 +42,7 @@ class _Revision(Lesson):
         self.scores_seen: dict[str, Array] = {}
         self.earlier: dict[str, Array] = {}
 
-    def sequel(self, inventory: Inventory) -> "_Revision":
+    def sequel(self, inventory: Inventory) -> _Revision:
         window = Window(self.window.batch)  # a lesson writes its decisions into its own
         lesson = _Revision(window, inventory, self.settings, self.targets, is_local=self.is_local)
         lesson.earlier = self.scores_seen

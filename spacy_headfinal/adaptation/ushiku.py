@@ -28,7 +28,7 @@ MEASURES = ("segmentation", "tagging", "dependency", "bunsetsu", "our_bunsetsu")
 _LINEAR_EPOCHS, _OUR_EPOCHS = 3, 6
 _RESAMPLES = 1000
 
-Pair = tuple[str, str]
+type Pair = tuple[str, str]
 
 
 class Corpora(NamedTuple):

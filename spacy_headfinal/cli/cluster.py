@@ -54,7 +54,7 @@ def _settle(arguments: argparse.Namespace) -> None:
         arguments.ray, arguments.files = "local", [arguments.ray, *others]
     arguments.format = arguments.format or "parquet"
     for is_wrong, cause in (
-        (not find_spec("ray"), "needs the ray extra: pip install 'spacy_headfinal[ray]'"),
+        (not find_spec("ray"), 'needs the "ray" extra, which installs on Python 3.14'),
         (
             STANDARD_INPUT in arguments.files,
             "needs the name of a file that exists, not standard input",

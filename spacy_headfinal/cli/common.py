@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any
 
 from ..files import InputError, file_type, read_lines, replacing
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from ..formats.treebank import Sentence
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 TREEBANK_FORMATS = ("conllu", "spacy", "cabocha", "knp")
 
 
@@ -75,7 +75,7 @@ def add_treebank_options(parser: argparse.ArgumentParser, name: str) -> None:
     add_encoding(parser)
 
 
-def load_pipeline(arguments: argparse.Namespace) -> "Language":
+def load_pipeline(arguments: argparse.Namespace) -> Language:
     import spacy
 
     from .. import load
@@ -93,7 +93,7 @@ def load_pipeline(arguments: argparse.Namespace) -> "Language":
     return nlp
 
 
-def read_usable(arguments: argparse.Namespace, paths: list[str] | None = None) -> list["Sentence"]:
+def read_usable(arguments: argparse.Namespace, paths: list[str] | None = None) -> list[Sentence]:
     """The sentences of the treebank options whose trees are sound. The others are reported."""
     from ..formats.readers import read_treebank
     from ..formats.treebank import sound_sentences

@@ -65,9 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
         _report_unlearnable(docs)
 
 
-def _write_text(
-    docs: list["Doc"], sentences: list["Sentence"], kind: str, path: str | None
-) -> None:
+def _write_text(docs: list[Doc], sentences: list[Sentence], kind: str, path: str | None) -> None:
     from ..formats.cabocha import write_cabocha
     from ..formats.conllu import write_conllu
     from ..formats.view import Record, View
@@ -85,7 +83,7 @@ def _write_text(
             stream.write(write(records[some], View.of_docs(docs[some], marked=True)))
 
 
-def _report_unlearnable(docs: list["Doc"]) -> None:
+def _report_unlearnable(docs: list[Doc]) -> None:
     from ..pipeline.bunsetsu import gold_rows
 
     leftward = crossing = 0

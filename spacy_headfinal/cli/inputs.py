@@ -121,7 +121,7 @@ def in_chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
                 chunk, size = [], 0
             if must_wait:
                 yield []
-    except (ValueError, OSError):
+    except ValueError, OSError:
         yield from (chunk, [])
         raise
     yield chunk

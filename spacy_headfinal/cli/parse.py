@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
@@ -82,6 +83,9 @@ def run(arguments: argparse.Namespace) -> None:
     arguments.format = arguments.format or _default_format(arguments.output)
     if arguments.format == "parquet":
         raise ValueError("Parquet is written only with --ray")
+    # Its own lock would settle how processes start, and its thread would rule out a fork.
+    tqdm.set_lock(threading.RLock())
+    tqdm.monitor_interval = 0
     total = _input_size(arguments)
     chunks = in_chunks(read_texts(arguments))
     columns = None
@@ -100,6 +104,7 @@ def run(arguments: argparse.Namespace) -> None:
             total=total,
             unit="B",
             unit_scale=True,
+            miniters=1,
             delay=2,
             leave=False,
             disable=is_on_screen or None,

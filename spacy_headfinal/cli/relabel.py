@@ -48,9 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
             note(f"Parsed {count:,} sentences of {path.name} again")
 
 
-def _settle_disputes(
-    docs: "list[Doc]", student: "Language", teacher: "Language", path: Path
-) -> int:
+def _settle_disputes(docs: list[Doc], student: Language, teacher: Language, path: Path) -> int:
     from ..pipeline.given import make_one_sentence
 
     disputed = []

@@ -97,7 +97,7 @@ def check(arguments: argparse.Namespace) -> None:
 
 
 def _check_on_gold(
-    nlp: "Language", sentences: list["Sentence"], grammar: "Grammar", examples: int
+    nlp: Language, sentences: list[Sentence], grammar: Grammar, examples: int
 ) -> None:
     from ..evaluate import rules
     from ..formats.tree import visible
@@ -121,7 +121,7 @@ def _check_on_gold(
                     )
 
 
-def _check_on_text(nlp: "Language", grammar: "Grammar", arguments: argparse.Namespace) -> None:
+def _check_on_text(nlp: Language, grammar: Grammar, arguments: argparse.Namespace) -> None:
     from ..evaluate.rules import changed_sentences
     from ..formats.tree import visible
     from ..pipeline.explain import find_parser

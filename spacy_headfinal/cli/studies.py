@@ -109,7 +109,7 @@ def kanayama(arguments: argparse.Namespace) -> None:
     note(f"Wrote the tables, the example and the plot to {arguments.output}")
 
 
-def _read_corpora(arguments: argparse.Namespace) -> "Corpora":
+def _read_corpora(arguments: argparse.Namespace) -> Corpora:
     import random
 
     from ..adaptation.ushiku import Corpora

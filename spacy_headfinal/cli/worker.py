@@ -25,12 +25,12 @@ _WITH_PROBABILITIES = ("cabocha", "jsonl", "parquet", "csv")
 _CHARACTERS_IN_ZONE = 1_000_000
 
 # A text's number in its View, a character offset, and the rule that gave way there.
-Overruled = list[tuple[int, int, str]]
+type Overruled = list[tuple[int, int, str]]
 
 
 class Output(NamedTuple):
     start: str
-    write: "Writer"
+    write: Writer
     end: str = ""
 
 
@@ -94,7 +94,7 @@ class Worker:
         if error:
             yield Result(b"", 0, [], error)
 
-    def _result(self, texts: list[Text], view: "View", overruled: Overruled) -> Result:
+    def _result(self, texts: list[Text], view: View, overruled: Overruled) -> Result:
         from ..formats.view import Record
 
         size = sum(len(text.text.encode(self.arguments.encoding, "replace")) + 1 for text in texts)
@@ -114,7 +114,7 @@ class Worker:
             return f"longer than {self.nlp.max_length:,} characters; add line breaks"
         return None
 
-    def _parse(self, chunk: list[Text]) -> "Iterator[tuple[View, Overruled]]":
+    def _parse(self, chunk: list[Text]) -> Iterator[tuple[View, Overruled]]:
         """Without Docs, which cost as much as the parse, unless something needs them."""
         from thinc.api import get_current_ops
 
@@ -131,7 +131,7 @@ class Worker:
             parts = in_batches(chunk, len(chunk), enough, lambda text: len(text.text))
             yield from map(self._parse_docs, parts)
 
-    def _parse_tokens(self, tokens: "Tokens", front: "Front") -> "tuple[View, Overruled]":
+    def _parse_tokens(self, tokens: Tokens, front: Front) -> tuple[View, Overruled]:
         from ..formats.view import View
 
         tokens, trees, kinds = front.parse(
@@ -143,7 +143,7 @@ class Worker:
             overruled.append((number, tokens.starts[token] - tokens.texts.bounds[number], rule))
         return View.of_tokens(tokens, trees, kinds, front.parser.vocab.strings), overruled
 
-    def _parse_docs(self, chunk: list[Text]) -> "tuple[View, Overruled]":
+    def _parse_docs(self, chunk: list[Text]) -> tuple[View, Overruled]:
         from ..formats.view import View
         from ..pipeline.notes import read_overruled
 
@@ -167,7 +167,7 @@ class Worker:
             self._room_in_zone = _CHARACTERS_IN_ZONE
         self._room_in_zone -= characters
 
-    def _inputs(self, chunk: list[Text]) -> "Iterator[Doc | str]":
+    def _inputs(self, chunk: list[Text]) -> Iterator[Doc | str]:
         from spacy.tokens import Doc
 
         from ..pipeline.given import make_one_sentence

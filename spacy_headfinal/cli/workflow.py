@@ -140,7 +140,7 @@ def combine(arguments: argparse.Namespace) -> None:
     _save(nlp, arguments.output)
 
 
-def _save(nlp: "Language", folder: str) -> None:
+def _save(nlp: Language, folder: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     nlp.to_disk(folder)
 

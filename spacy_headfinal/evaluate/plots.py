@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..files import write_bytes
 
-Curves = Mapping[str, Sequence[tuple[float | str, float]]]
+type Curves = Mapping[str, Sequence[tuple[float | str, float]]]
 
 
 def require_matplotlib() -> None:

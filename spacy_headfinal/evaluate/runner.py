@@ -13,8 +13,8 @@ from ..pipeline.bunsetsu import gold_rows
 from ..pipeline.given import SPANS_KEY, make_one_sentence
 from .scores import Tally
 
-Given = Literal["text", "words", "bunsetsu"]
-Joining = int | Literal["documents"]
+type Given = Literal["text", "words", "bunsetsu"]
+type Joining = int | Literal["documents"]
 
 
 def make_texts(nlp: Language, sentences: Iterable[Sentence], join: Joining) -> Iterator[Doc]:

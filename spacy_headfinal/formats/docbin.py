@@ -15,7 +15,7 @@ def read_docbin(path: str, encoding: str = "") -> Iterator[Sentence]:
     """A sentence's `line` is the number of its Doc."""
     try:
         docs = DocBin().from_disk(path).get_docs(Vocab())
-    except (ValueError, KeyError, TypeError, zlib.error):
+    except ValueError, KeyError, TypeError, zlib.error:
         raise InputError(path, None, "not a DocBin, or a damaged one") from None
     for number, doc in enumerate(docs, 1):
         yield from split_sentences(doc, path, number)

@@ -27,7 +27,7 @@ class Annotated(NamedTuple):
     tags: dict[tuple[int, int], str]  # by a word's span
 
     @classmethod
-    def from_sentence(cls, sentence: Sentence) -> "Annotated":
+    def from_sentence(cls, sentence: Sentence) -> Annotated:
         pieces = [
             word + " " * space
             for word, space in zip(sentence.words, [*sentence.spaces[:-1], False])

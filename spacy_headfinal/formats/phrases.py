@@ -9,7 +9,7 @@ from .sentences import SentenceView
 # After the head word, these make it a compound verb (走り続ける) or a set phrase (そして).
 _TRAILING_PARTS = (*COMPOUND_RELATIONS, "advcl", "fixed")
 
-Expression = list[int]  # a word with the later words of its fixed expression
+type Expression = list[int]  # a word with the later words of its fixed expression
 
 
 class Phrase(NamedTuple):

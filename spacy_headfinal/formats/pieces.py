@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..files import encode
 from .view import Record, View
 
-Writer = Callable[[Sequence[Record], View], bytes]
+type Writer = Callable[[Sequence[Record], View], bytes]
 _READY_NUMERALS = 2000
 
 

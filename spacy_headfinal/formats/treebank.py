@@ -58,7 +58,7 @@ class Sentence:
         if self.bunsetsu_starts[-1:] == [len(self.words)]:
             raise ValueError("the bunsetsu before this line has no words")
 
-    def insert(self, place: int, other: "Sentence") -> None:
+    def insert(self, place: int, other: Sentence) -> None:
         """Put another sentence's words, with their tree and bunsetsu, before the word at `place`."""
         size = len(other.words)
         if place < len(self.words):

@@ -107,7 +107,7 @@ class View:
         self.sentence_bounds = self.word_bounds.searchsorted(words_before[parse.doc_bounds])
 
     @classmethod
-    def of_docs(cls, docs: Sequence[Doc], *, marked: bool = False) -> "View":
+    def of_docs(cls, docs: Sequence[Doc], *, marked: bool = False) -> View:
         """The Docs share a Vocab.
 
         With `marked`, each is one treebank sentence, whose tree may be partial and whose bunsetsu
@@ -146,7 +146,7 @@ class View:
         return cls(parse)
 
     @classmethod
-    def of_tokens(cls, tokens: Tokens, trees: Trees, kinds: Array, strings: StringStore) -> "View":
+    def of_tokens(cls, tokens: Tokens, trees: Trees, kinds: Array, strings: StringStore) -> View:
         """What `of_docs` would give for the Docs of the tokens and trees."""
 
         def describe(some: Array) -> list[WordType]:

@@ -18,14 +18,14 @@ UNBOUNDED = 1 << 30
 _MAX_NESTING = 50
 
 # One word: for each attribute, the values that it may have.
-WordPattern = tuple[tuple[str, frozenset[str]], ...]
+type WordPattern = tuple[tuple[str, frozenset[str]], ...]
 
 
 class Condition(NamedTuple):
     """A test of one bunsetsu: an anchor with word patterns, or an operator with conditions."""
 
     operator: str
-    operands: tuple["Condition", ...] = ()
+    operands: tuple[Condition, ...] = ()
     words: tuple[WordPattern, ...] = ()
 
 

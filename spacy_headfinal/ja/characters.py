@@ -106,7 +106,7 @@ def fold_texts(texts: Texts, *, unwrap: bool = False) -> tuple[Texts, Array | No
     return folded, np.concatenate([*moved, texts.bounds[-1:]])
 
 
-def _fold_cluster(text: str, match: "regex.Match[str]") -> str:
+def _fold_cluster(text: str, match: regex.Match[str]) -> str:
     start, end = match.span()
     if "\n" not in match[0]:
         return unicodedata.normalize("NFC", match[0])

@@ -198,7 +198,7 @@ class Analyser:
         )
         return numbers, bounds[-1]
 
-    def _split_added_words(self, found: list[Any], ids: "array[int]") -> None:
+    def _split_added_words(self, found: list[Any], ids: array[int]) -> None:
         added = (np.frombuffer(ids, np.uint64) > self._last_id).nonzero()[0].tolist()
         for place in reversed(added):
             if parts := found[place].split(self._shortest):

@@ -11,7 +11,7 @@ from .. import kinds
 from . import characters, tags
 
 # The text, lemma, norm, tag and conjugation form (such as 連用形-一般). Named tuples are slow to make.
-Word = tuple[str, str, str, str, str]
+type Word = tuple[str, str, str, str, str]
 _N_FIELDS = 5
 
 # Features from this one on do not name the word, and training never drops them.

@@ -15,7 +15,7 @@ from . import kernels
 from .products import affine, convolution
 
 Tensor = Any  # a NumPy or CuPy array
-Backprop = Callable[[Any], Any]
+type Backprop = Callable[[Any], Any]
 
 
 def dropout_mask(model: Model, shape: tuple[int, ...], is_train: bool) -> Tensor | None:

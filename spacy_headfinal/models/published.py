@@ -20,7 +20,7 @@ _UNIT_WIDTH = 2 * (WORD_WIDTH + TAG_WIDTH) + 3 * BETWEEN_WIDTH
 _BETWEEN_SIZES = (6, 6, 10)
 _HASHED_ROWS = 1 << 18
 
-Inputs = tuple[Tensor, ArcInput, WordInput]
+type Inputs = tuple[Tensor, ArcInput, WordInput]
 
 
 class _Attributes(NamedTuple):

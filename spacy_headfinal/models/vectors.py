@@ -17,11 +17,11 @@ class WordVectors(NamedTuple):
     table: Array  # int8; row 0 is zero and stands for unknown words
 
     @classmethod
-    def empty(cls) -> "WordVectors":
+    def empty(cls) -> WordVectors:
         return cls(np.zeros(1, np.uint32), np.zeros(1, np.uint16), np.zeros((1, 1), np.int8))
 
     @classmethod
-    def reduce(cls, vectors: Vectors, width: int) -> "WordVectors":
+    def reduce(cls, vectors: Vectors, width: int) -> WordVectors:
         """Keep the principal components of a spaCy pipeline's vectors."""
         data = np.array(vectors.data, np.float64)
         data /= np.linalg.norm(data, axis=1, keepdims=True).clip(1e-9)
@@ -42,6 +42,6 @@ class WordVectors(NamedTuple):
         return stored.pack("vectors", FORMAT_VERSION, self._asdict())
 
     @classmethod
-    def from_bytes(cls, data: bytes, source: object = "the data") -> "WordVectors":
+    def from_bytes(cls, data: bytes, source: object = "the data") -> WordVectors:
         content = stored.unpack(data, "vectors", FORMAT_VERSION, source)
         return cls(*(content[name] for name in cls._fields))

@@ -1,7 +1,6 @@
 """A batch of Docs, laid out for the model, and the steps that need no model."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
 
 import numpy as np
 from spacy.tokens import Doc
@@ -14,10 +13,8 @@ from ..trees.layout import lay_out
 from .given import read_given
 from .lexicon import Lexicon, Words
 
-Item = TypeVar("Item")
 
-
-def in_batches(
+def in_batches[Item](
     items: Iterable[Item], most_items: int, enough: int, size_of: Callable[[Item], int]
 ) -> Iterator[list[Item]]:
     """Lists that end with the item that brings their size to `enough`."""

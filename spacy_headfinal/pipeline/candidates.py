@@ -74,7 +74,7 @@ class CandidateGenerator:
                     ],
                 )
 
-    def _adopt(self, grammar: Grammar) -> "CandidateGenerator":
+    def _adopt(self, grammar: Grammar) -> CandidateGenerator:
         self.grammar = grammar
         vars(self).pop("_lexicon", None)
         return self
@@ -82,13 +82,13 @@ class CandidateGenerator:
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return self.grammar.base.text.encode()
 
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "CandidateGenerator":
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> CandidateGenerator:
         return self._adopt(Grammar.from_files({GRAMMAR_FILE: data}))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         write_bytes(Path(path, GRAMMAR_FILE), self.to_bytes())
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CandidateGenerator":
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> CandidateGenerator:
         return self._adopt(Grammar.from_folder(Path(path)))
 
     def __getstate__(self) -> dict[str, Any]:

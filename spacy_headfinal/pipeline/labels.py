@@ -41,7 +41,7 @@ class Labels:
     arcs: list[str]  # relations between bunsetsu
 
     @classmethod
-    def from_sets(cls, roles: set[str], pos: set[str], arcs: set[str]) -> "Labels":
+    def from_sets(cls, roles: set[str], pos: set[str], arcs: set[str]) -> Labels:
         """Adds a label to each set that any word or arc may take, so one is always allowed."""
         return cls(
             [ROOT, *sorted(roles - {ROOT} | {"compound"})],

@@ -8,8 +8,8 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import chain, groupby, takewhile, tee
-from multiprocessing import cpu_count
 from operator import itemgetter, length_hint
+from os import process_cpu_count
 from typing import Any
 
 from spacy.lang.ja import Japanese
@@ -44,7 +44,9 @@ class BatchingJapanese(Japanese):
 
     def pipe(self, texts: Iterable[Any], **options: Any) -> Iterator[Any]:
         size, disable = options.get("batch_size") or self.batch_size, options.get("disable", ())
-        jobs = cpu_count() if options.get("n_process") == -1 else options.get("n_process", 1)
+        jobs = options.get("n_process", 1)
+        if jobs == -1:
+            jobs = options["n_process"] = process_cpu_count() or 1
         as_tuples = options.get("as_tuples", False)
         front = None if options.get("component_cfg") else front_of(self, disable)
         # spaCy must see an unknown option, to refuse it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from spacy.pipeline import Pipe
 from spacy.training import Example, validate_examples
@@ -13,7 +13,6 @@ from ..words.ranker import Ranker
 
 FORMAT_VERSION = 1
 MODEL_FILE = "model"
-Self = TypeVar("Self", bound="LinearPipe")
 
 
 class LinearPipe(Pipe):
@@ -41,7 +40,7 @@ class LinearPipe(Pipe):
         return stored.pack(self.kind, FORMAT_VERSION, {**self.ranker.dump(), **fields})
 
     def from_bytes(
-        self: Self, data: bytes, *, exclude: Iterable[str] = (), source: object = "the data"
+        self, data: bytes, *, exclude: Iterable[str] = (), source: object = "the data"
     ) -> Self:
         content = stored.unpack(data, self.kind, FORMAT_VERSION, source)
         self.ranker.restore(content)
@@ -52,6 +51,6 @@ class LinearPipe(Pipe):
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         write_bytes(Path(path, MODEL_FILE), self.to_bytes())
 
-    def from_disk(self: Self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         file = Path(path, MODEL_FILE)
         return self.from_bytes(file.read_bytes(), source=file)

@@ -269,7 +269,7 @@ class HeadFinalParser(TrainablePipe):
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return stored.pack("parser", FORMAT_VERSION, {"files": self._files()})
 
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "HeadFinalParser":
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> HeadFinalParser:
         files = stored.unpack(data, "parser", FORMAT_VERSION)["files"]
         self.adopt(weights.restore(self.model, files), Grammar.from_files(files))
         return self
@@ -282,7 +282,7 @@ class HeadFinalParser(TrainablePipe):
             if older.name not in files:
                 older.unlink()
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "HeadFinalParser":
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> HeadFinalParser:
         grammar = Grammar.from_folder(Path(path))
         self.adopt(weights.read(self.model, Path(path)), grammar)
         return self

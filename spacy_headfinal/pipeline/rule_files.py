@@ -26,7 +26,7 @@ class RuleText(NamedTuple):
     source: str
 
     @classmethod
-    def read(cls, path: str | Path) -> "RuleText":
+    def read(cls, path: str | Path) -> RuleText:
         return cls("".join(read_lines(path)), str(path))
 
 
@@ -46,11 +46,11 @@ class Grammar:
         self.matcher = Matcher(self.base_rules, self.user_rules)
 
     @classmethod
-    def from_paths(cls, grammar: str | None, rules: str | None = None) -> "Grammar":
+    def from_paths(cls, grammar: str | None, rules: str | None = None) -> Grammar:
         """The built-in grammar if `grammar` is None."""
         return cls(RuleText.read(grammar or ja.GRAMMAR), [RuleText.read(rules)] if rules else [])
 
-    def with_rule(self, rule: Rule) -> "Grammar":
+    def with_rule(self, rule: Rule) -> Grammar:
         """For trying a rule out: the copy matches with it, but would not store it."""
         grammar = Grammar(self.base, self.additions)
         grammar.matcher = Matcher(self.base_rules, [*self.user_rules, rule])
@@ -61,13 +61,13 @@ class Grammar:
         return {_file_name(number): added.text.encode() for number, added in enumerate(texts)}
 
     @classmethod
-    def from_files(cls, files: dict[str, bytes]) -> "Grammar":
+    def from_files(cls, files: dict[str, bytes]) -> Grammar:
         names = [name for name in map(_file_name, range(len(files))) if name in files]
         base, *additions = (RuleText(files[name].decode(), name) for name in names)
         return cls(base, additions)
 
     @classmethod
-    def from_folder(cls, folder: Path) -> "Grammar":
+    def from_folder(cls, folder: Path) -> Grammar:
         return cls(RuleText.read(folder / GRAMMAR_FILE), [*map(RuleText.read, user_files(folder))])
 
     def __reduce__(self) -> tuple[type, tuple[RuleText, Sequence[RuleText]]]:

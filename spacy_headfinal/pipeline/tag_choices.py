@@ -26,7 +26,7 @@ class WordsToTag(NamedTuple):
     tags: list[str]  # so far, or ""
 
     @classmethod
-    def of_docs(cls, docs: Sequence[Doc], earlier: Array) -> "WordsToTag":
+    def of_docs(cls, docs: Sequence[Doc], earlier: Array) -> WordsToTag:
         """The Docs share a Vocab. `earlier` has each word's tag so far, as a hash or 0."""
         strings, orths = docs[0].vocab.strings, np.concatenate([doc.to_array(ORTH) for doc in docs])
         firsts, types = _sort_into_types(orths + earlier * _MIXER)
@@ -35,7 +35,7 @@ class WordsToTag(NamedTuple):
         return cls(bounds_of(docs), types, texts, tags)
 
     @classmethod
-    def of_tokens(cls, tokens: Tokens) -> "WordsToTag":
+    def of_tokens(cls, tokens: Tokens) -> WordsToTag:
         firsts, types = _sort_into_types(tokens.keys)
         texts, tags, *_ = tokens.describe(firsts)
         return cls(tokens.doc_bounds, types, list(map(characters.fold_word, texts)), tags)

@@ -157,7 +157,7 @@ class HeadFinalTokenizer:
     def _files(self) -> dict[str, bytes]:
         return {SEGMENTER_FILE: self.segmenter.to_bytes(), WORDS_FILE: self.word_list.to_bytes()}
 
-    def _restore(self, files: dict[str, bytes], folder: Path = Path()) -> "HeadFinalTokenizer":
+    def _restore(self, files: dict[str, bytes], folder: Path = Path()) -> HeadFinalTokenizer:
         self.word_list = WordList.from_bytes(files[WORDS_FILE], folder / WORDS_FILE)
         self._segmenter = Segmenter.from_bytes(files[SEGMENTER_FILE], folder / SEGMENTER_FILE)
         return self
@@ -165,14 +165,14 @@ class HeadFinalTokenizer:
     def to_bytes(self, **_: Any) -> bytes:
         return stored.pack("tokenizer", FORMAT_VERSION, {"files": self._files()})
 
-    def from_bytes(self, data: bytes, **_: Any) -> "HeadFinalTokenizer":
+    def from_bytes(self, data: bytes, **_: Any) -> HeadFinalTokenizer:
         return self._restore(stored.unpack(data, "tokenizer", FORMAT_VERSION)["files"])
 
     def to_disk(self, path: str | Path, **_: Any) -> None:
         for name, data in self._files().items():
             write_bytes(Path(path, name), data)
 
-    def from_disk(self, path: str | Path, **_: Any) -> "HeadFinalTokenizer":
+    def from_disk(self, path: str | Path, **_: Any) -> HeadFinalTokenizer:
         files = {name: Path(path, name).read_bytes() for name in (SEGMENTER_FILE, WORDS_FILE)}
         return self._restore(files, Path(path))
 

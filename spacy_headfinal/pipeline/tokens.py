@@ -30,7 +30,7 @@ class Tokens(NamedTuple):
     entries: Array
 
     @classmethod
-    def of(cls, texts: Texts, bounds: Array, tagged: Tagged) -> "Tokens":
+    def of(cls, texts: Texts, bounds: Array, tagged: Tagged) -> Tokens:
         """`bounds` are those of the tagged words, as offsets in `texts`."""
         room = 2 * len(tagged.numbers)
         found, spaces = np.empty((4, room), np.int64), np.zeros(room, bool)
@@ -41,13 +41,13 @@ class Tokens(NamedTuple):
         keys = found[3].view(np.uint64)
         return cls(texts, doc_bounds, found[0], found[1], spaces, keys, found[2], tagged.entries)
 
-    def with_own_entries(self) -> "Tokens":
+    def with_own_entries(self) -> Tokens:
         """Without the entries of other words, which another process would have no use for."""
         used, places = distinct(self.numbers.clip(0))
         numbers = np.where(self.numbers == _WRAP, _WRAP, places)
         return self._replace(numbers=numbers, entries=self.entries[used])
 
-    def with_entries(self, tokens: Array, entries: list[Entry]) -> "Tokens":
+    def with_entries(self, tokens: Array, entries: list[Entry]) -> Tokens:
         """A copy in which some tokens have other entries."""
         own, keys = self.with_own_entries(), self.keys.copy()
         own.numbers[tokens] = len(own.entries) + np.arange(len(entries))
@@ -57,7 +57,7 @@ class Tokens(NamedTuple):
         packed = np.fromiter(map(pack_entry, entries), object, len(entries))
         return own._replace(keys=keys, entries=np.concatenate((own.entries, packed)))
 
-    def parts(self, enough: int) -> Iterator["Tokens"]:
+    def parts(self, enough: int) -> Iterator[Tokens]:
         """Runs of whole texts. Each ends with the text that brings it to `enough` characters."""
         bounds, first = self.texts.bounds, 0
         while first < len(bounds) - 1:
@@ -65,7 +65,7 @@ class Tokens(NamedTuple):
             yield self._of_texts(first, last)
             first = last
 
-    def _of_texts(self, first: int, last: int) -> "Tokens":
+    def _of_texts(self, first: int, last: int) -> Tokens:
         """Character offsets still count in the same `texts.whole`."""
         texts, edges = self.texts, self.doc_bounds[first : last + 1]
         texts = texts._replace(parts=texts.parts[first:last], bounds=texts.bounds[first : last + 1])

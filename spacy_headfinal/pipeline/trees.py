@@ -1,7 +1,7 @@
 """Runs the classifier over a batch, a window at a time, and gathers the word-level trees."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, POS
@@ -28,8 +28,6 @@ _NOUN, _PROPN = np.array([NOUN, PROPN], np.uint64)
 _RELATION_BY_WAY = string_ids(["", ROOT, UNSPECIFIED_RELATION, ASIDE_RELATION, "punct"])
 _DISTANCE, _RELATION, _TAG = range(len(TREE_ATTRS))
 
-Kind = TypeVar("Kind", bound=Analysis)
-
 
 class Trees(NamedTuple):
     """For each word of a batch."""
@@ -48,7 +46,9 @@ class Trees(NamedTuple):
         return self.values[:, _TAG]
 
 
-def analyse(batch: Batch, model: Model, begin: Callable[[Window], Kind]) -> Iterator[Kind]:
+def analyse[Kind: Analysis](
+    batch: Batch, model: Model, begin: Callable[[Window], Kind]
+) -> Iterator[Kind]:
     """A later analysis may go over the last sentence of the one before it, and then replaces it."""
     start, size = 0, WORDS_AT_ONCE[model.ops.device_type]
     while start < len(batch.layout.order):

@@ -117,7 +117,7 @@ class WordList:
         return stored.pack("words", FORMAT_VERSION, {"words": self.words})
 
     @classmethod
-    def from_bytes(cls, data: bytes, source: object = "the data") -> "WordList":
+    def from_bytes(cls, data: bytes, source: object = "the data") -> WordList:
         return cls(map(Word._make, stored.unpack(data, "words", FORMAT_VERSION, source)["words"]))
 
     def __reduce__(self) -> tuple[type, tuple[list[Word]]]:

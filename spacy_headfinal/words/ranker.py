@@ -19,7 +19,7 @@ class Exercise(NamedTuple):
     right: Array
     priors: Array  # a head start for each option
 
-    def part(self, start: int, end: int) -> "Exercise":
+    def part(self, start: int, end: int) -> Exercise:
         first, last = self.bounds[start], self.bounds[end]
         bounds, right = self.bounds[start : end + 1] - first, self.right[start:end] - first
         return Exercise(self.features[first:last], bounds, right, self.priors[first:last])

@@ -51,7 +51,7 @@ class Segmenter(NamedTuple):
     n_features: int  # it reads the first so many
 
     @classmethod
-    def untrained(cls, words: Sequence[str], *, is_stacked: bool) -> "Segmenter":
+    def untrained(cls, words: Sequence[str], *, is_stacked: bool) -> Segmenter:
         """One that `is_stacked` reads another analyser's morphemes."""
         n_features = N_FEATURES if is_stacked else N_PUBLISHED_FEATURES
         return cls(np.zeros(1 << HASH_BITS, np.float32), words, build_trie(words), n_features)
@@ -74,7 +74,7 @@ class Segmenter(NamedTuple):
 
     def trained(
         self, texts: Sequence[SegmentedText], types: Array, traits: Array, *, cost: float
-    ) -> "Segmenter":
+    ) -> Segmenter:
         """A segmenter that fits the texts and knows their words, and is otherwise like this one."""
         folds = [texts[fold::_FOLDS] for fold in range(_FOLDS)]
         vocabularies = [{word for text in fold for word in text.words} for fold in folds]
@@ -109,7 +109,7 @@ class Segmenter(NamedTuple):
         return stored.pack("segmenter", FORMAT_VERSION, content)
 
     @classmethod
-    def from_bytes(cls, data: bytes, source: object = "the data") -> "Segmenter":
+    def from_bytes(cls, data: bytes, source: object = "the data") -> Segmenter:
         content = stored.unpack(data, "segmenter", FORMAT_VERSION, source)
         if content["version"] == 1:
             is_stacked = content["is_stacked"]
