@@ -8,14 +8,13 @@ sockets, as a `Connection` copies each message whole at both ends.
 import multiprocessing
 import pickle
 import signal
-import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from functools import cached_property
 from itertools import chain
 from multiprocessing import Process, connection
+from pathlib import Path
 from socket import socket, socketpair
 from typing import Any
 
@@ -94,8 +93,8 @@ class _Workers:
 def _context() -> Any:
     """Forks where that is safe and the program has chosen no way: any other takes seconds."""
     chosen = multiprocessing.get_start_method(allow_none=True)
-    is_safe = sys.platform == "linux" and threading.active_count() == 1
-    return multiprocessing.get_context(chosen or ("fork" if is_safe else None))
+    threads = list(Path("/proc/self/task").glob("*"))  # libraries' too; only Linux lists them
+    return multiprocessing.get_context(chosen or ("fork" if len(threads) == 1 else None))
 
 
 class _Packed:

@@ -180,6 +180,7 @@ def forking():
     multiprocessing.set_start_method(usual, force=True)
 
 
+@pytest.mark.filterwarnings("ignore:.*use of fork")
 def test_an_error_in_a_process_reaches_the_handler(fragile, forking):
     texts = ["猫が", BOY, "犬も"]
     with pytest.raises(ValueError, match="too many"):
