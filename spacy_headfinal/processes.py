@@ -70,7 +70,8 @@ class _Workers:
             try:
                 self._busy.pop(pipe).extend(_receive(pipe))
             except _BROKEN:
-                raise OSError("a worker process died, perhaps for lack of memory") from None
+                cause = "if it printed no error, perhaps for lack of memory"
+                raise OSError(f"a worker process died; {cause}") from None
 
     def close(self) -> None:
         for pipe, process in self._processes.items():
