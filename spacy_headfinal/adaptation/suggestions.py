@@ -27,9 +27,8 @@ _LEFT_AFTER_ANSWER = 0.3  # of the doubt about a context
 _SURE_MARGIN, _SURE_PROBABILITY = 3.0, 0.99
 _TEXTS_AT_ONCE = 500
 
-type Question = tuple[
-    int, int
-]  # a text's number, and a character offset or a head word's token index
+# A text's number, and a character offset or a head word's token index.
+type Question = tuple[int, int]
 
 
 def doubtful_gaps(nlp: Language, texts: Sequence[str]) -> Iterator[Question]:
