@@ -6,8 +6,11 @@ sockets, as a `Connection` copies each message whole at both ends.
 """
 
 import multiprocessing
+import os
 import pickle
 import signal
+import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
@@ -94,8 +97,25 @@ class _Workers:
 def _context() -> Any:
     """Forks where that is safe and the program has chosen no way: any other takes seconds."""
     chosen = multiprocessing.get_start_method(allow_none=True)
-    threads = list(Path("/proc/self/task").glob("*"))  # libraries' too; only Linux lists them
-    return multiprocessing.get_context(chosen or ("fork" if len(threads) == 1 else None))
+    return multiprocessing.get_context(chosen or ("fork" if _can_fork() else None))
+
+
+def _can_fork() -> bool:
+    """Whether no other thread would be running at the fork."""
+    if _count_threads() > 1 and threading.active_count() == 1:
+        # OpenBLAS ends its threads at any fork, so a trial one leaves only those that matter.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            if not (child := os.fork()):
+                os._exit(0)
+        with suppress(ProcessLookupError, ChildProcessError):  # the program may reap its children
+            os.kill(child, signal.SIGKILL)  # it may be stuck on another thread's lock
+            os.waitpid(child, 0)
+    return _count_threads() == 1
+
+
+def _count_threads() -> int:
+    """With those of libraries. It is 0 outside Linux."""
+    return len(list(Path("/proc/self/task").glob("*")))
 
 
 class _Packed:

@@ -79,6 +79,8 @@ for result in map_in_processes(abs, range(99), 3):
             "threading.Thread(target=threading.Event().wait, daemon=True).start()",
             "ForkServerProcess",
         ),
+        ("import numpy; numpy.ones((500, 500)) @ numpy.ones((500, 500))", "ForkProcess"),
+        ("import faulthandler; faulthandler.dump_traceback_later(99)", "ForkServerProcess"),  # in C
         ("multiprocessing.set_start_method('spawn')", "SpawnProcess"),
         ("cli.main(['parse', os.devnull, '--format', 'csv', '-o', os.devnull])", "ForkProcess"),
     ],
@@ -92,4 +94,7 @@ from spacy_headfinal.processes import map_in_processes
 for result in map_in_processes(abs, [-7], 2):
     print(result, *(type(child).__name__ for child in multiprocessing.active_children()))
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["7", kind]
+    threads = {"OPENBLAS_NUM_THREADS": "2"}
+    command = [sys.executable, "-W", "always", "-c", script]
+    finished = subprocess.run(command, capture_output=True, text=True, env=os.environ | threads)
+    assert (finished.stdout.split(), finished.stderr) == (["7", kind], "")
