@@ -165,8 +165,14 @@ def test_processes_give_the_same_docs_whatever_comes_among_the_texts(steered, pl
 
 def test_processes_join_wrapped_words():
     nlp, texts = spacy_headfinal.load(hard_wrapped=True), ["赤いボー\nルを買う。\n\n猫が", "犬も"]
-    assert list(map(content, nlp.pipe(texts, n_process=2))) == list(map(content, nlp.pipe(texts)))
+    docs = nlp.pipe(texts * 2, n_process=2, batch_size=2)
+    assert list(map(content, docs)) == list(map(content, nlp.pipe(texts * 2)))
     assert list(nlp.pipe([], n_process=-1)) == []
+
+
+def test_workers_start_only_for_a_second_batch(nlp):
+    docs = nlp.pipe([BOY] * 3, n_process=2, batch_size=2)
+    assert [len(multiprocessing.active_children()) for _ in docs] == [0, 0, 1]
 
 
 @pytest.fixture

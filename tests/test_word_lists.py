@@ -79,7 +79,7 @@ def test_words_go_with_the_pipeline(listed, tmp_path):
         spacy_headfinal.load().from_bytes(listed.to_bytes()),
     ):
         assert texts(copy(TEXT)) == expected
-    assert [texts(doc) for doc in listed.pipe([TEXT] * 2, n_process=2)] == [expected] * 2
+    assert list(map(texts, listed.pipe([TEXT] * 2, n_process=2, batch_size=1))) == [expected] * 2
 
 
 @pytest.mark.parametrize(

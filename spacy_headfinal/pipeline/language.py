@@ -7,7 +7,7 @@ and parsed as arrays, and Docs are made as they are handed on, which spares the 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import chain, groupby, takewhile, tee
+from itertools import chain, groupby, islice, takewhile, tee
 from operator import itemgetter, length_hint
 from os import process_cpu_count
 from typing import Any
@@ -81,9 +81,10 @@ class BatchingJapanese(Japanese):
         kept, sent = tee(in_batches(items, size, enough, lambda item: length_hint(text_of(item))))
         batches = (list(map(text_of, batch)) for batch in sent)
         plain = takewhile(lambda texts: all(map(self._is_plain, texts)), batches)
-        front.parser.loaded  # noqa: B018 - which gives the Vocab its labels
         work = partial(_cut_and_parse, self.tokenizer, front)
-        with closing(map_in_processes(work, plain, jobs)) as results:
+        with closing(map_in_processes(work, plain, jobs)) as later:
+            # One batch is not worth a worker, and a fork inherits all that it has loaded.
+            results = chain(map(work, islice(plain, 1)), later)
             for parts, batch in zip(takewhile(bool, results), kept):
                 docs = chain.from_iterable(self._make_docs(part, front) for part in parts)
                 yield from zip(docs, map(itemgetter(1), batch)) if as_tuples else docs
