@@ -193,6 +193,14 @@ def test_the_suggested_arcs_are_the_least_probable_of_all():
     assert sorted(asked) == sorted(least) and len(asked) == 3
 
 
+def test_sentences_are_rated_alike_with_and_without_docs():
+    nlp, lines = spacy_headfinal.load(), [f" {BOY}{OTHER}\n", "\n", "。", f"猫\n{OTHER}", "犬 "]
+    rated = suggestions.rate_sentences(nlp, lines)
+    assert list(rated) == [BOY, OTHER, "。", "猫", "犬"] and rated[BOY] < rated["猫"] == 1
+    nlp.add_pipe("merge_entities")
+    assert suggestions.rate_sentences(nlp, lines) == pytest.approx(rated)
+
+
 def test_suggestions_go_back_into_adapt(headfinal):
     write("in.txt", f"{BOY}\nゼタポッドミニケース/青-大と北東北方面隊長室の鍵を買った。{OTHER}\n")
     assert headfinal("suggest", "in.txt", "--boundaries", 2, "--arcs", 2).returncode == 0

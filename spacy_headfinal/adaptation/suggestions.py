@@ -4,18 +4,24 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import getitem
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
+from thinc.api import get_current_ops
 
 from ..arrays import NO, YES, Array
 from ..cache import TypeCache
 from ..formats.docbin import split_sentences
 from ..formats.treebank import Sentence
+from ..formats.view import View
 from ..ja.characters import join_encodable
+from ..pipeline.batch import in_batches
 from ..pipeline.bunsetsu import tree_rows
+from ..pipeline.front import front_of
+from ..pipeline.language import CHARACTERS_TO_PARSE
 from ..pipeline.notes import read_probabilities
 from ..pipeline.settings import configure
 from ..texts import Texts, span_keys
@@ -143,10 +149,23 @@ def suggest_arcs(nlp: Language, rated: dict[str, float], count: int) -> Iterator
 def rate_sentences(nlp: Language, lines: Iterable[str]) -> dict[str, float]:
     """Each distinct sentence, which is short enough to read, with its least probable arc's value."""
     configure(nlp, probabilities=True)
-    rated = {}
-    for doc in nlp.pipe(lines):
-        text, probabilities = doc.text, abs(read_probabilities(doc)).tolist()  # 1 for no arc
-        for span in doc.sents:
-            if sentence := text[span.start_char : span.end_char].strip():
-                rated[sentence] = min(probabilities[span.start : span.end])
+    rated: dict[str, float] = {}
+    for view in _views(nlp, lines):
+        bounds = view.word_bounds
+        least = np.ones(len(bounds) - 1)
+        owners = np.arange(len(least)).repeat(np.diff(view.row_bounds))
+        np.minimum.at(least, owners, abs(view.probabilities))  # 1 for no arc
+        texts = np.array(view.texts, object).repeat(np.diff(view.sentence_bounds))
+        spans = map(slice, view.starts[bounds[:-1]].tolist(), view.ends[bounds[1:] - 1].tolist())
+        rated.update(zip(map(getitem, texts, spans), least.tolist()))
     return rated
+
+
+def _views(nlp: Language, texts: Iterable[str]) -> Iterator[View]:
+    """Without Docs, unless the pipeline needs them."""
+    front, enough = front_of(nlp), CHARACTERS_TO_PARSE[get_current_ops().device_type]
+    for batch in in_batches(texts, enough, enough, len):
+        if front and front.is_alone and max(map(len, batch)) <= nlp.max_length:
+            yield View.of_tokens(*front.parse(find_tokenizer(nlp).cut(batch)), nlp.vocab.strings)
+        else:
+            yield View.of_docs(list(nlp.pipe(batch)))
