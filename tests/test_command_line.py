@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import subprocess
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -212,3 +213,15 @@ def test_evaluate_any_pipeline(headfinal):
         headfinal("evaluate", SAMPLES / "tiny.conllu", "--model", "blank:ja", "--json").stdout
     )
     assert scores["Words"] > 95 and scores["LAS"] == 0
+
+
+def test_spacy_s_own_commands_are_imported_only_when_they_are_used():
+    script = """
+import os, sys
+from spacy_headfinal import cli
+cli.main(["parse", os.devnull])
+import spacy
+print("spacy.cli" in sys.modules, spacy.cli.download.__name__, spacy.info.__name__)
+"""
+    found = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert found == [str(sys.version_info < (3, 15)), "download", "info"]

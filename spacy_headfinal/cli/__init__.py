@@ -7,6 +7,8 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib.util import LazyLoader, find_spec, module_from_spec
+from typing import Any
 
 from .. import __version__
 from . import adapt, convert, evaluate, parse, rules, studies, workflow
@@ -29,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # or the exit goes over them all several times
     # As an exception, so that a half-written output is cleared away.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    _spare_spacy_its_commands()
     try:
         arguments.run(arguments)
         sys.stdout.flush()
@@ -44,3 +47,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"headfinal: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _spare_spacy_its_commands() -> None:
+    """spaCy imports its own command line, a seventh of our start. Python 3.15 can put that off."""
+    if "spacy" not in sys.modules:
+        spec: Any = find_spec("spacy")
+        spec.loader = LazyLoader(spec.loader)  # so that a mistyped file is still refused at once
+        sys.modules["spacy"] = spacy = module_from_spec(spec)
+        vars(spacy)["__lazy_modules__"] = ["spacy.cli.info"]
+        spec.loader.exec_module(spacy)
