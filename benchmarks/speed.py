@@ -146,11 +146,14 @@ def time_command(texts, peers, arguments):
 def time_uses(lines, nlp, arguments):
     """On the clock, as one of them starts processes."""
     print("\ncharacters a second, sentences")
-    for name, use in USES.items():
-        texts = sentences(take(lines, 2 * arguments.characters))
+    results = {name: [] for name in USES}
+    for _, (name, use) in product(range(arguments.rounds), USES.items()):
+        texts = sentences(take(lines, arguments.characters))
         start = time.perf_counter()
         deque(use(nlp, texts), 0)
-        show(name, [[(time.perf_counter() - start, sum(map(len, texts)))]])
+        results[name].append((time.perf_counter() - start, sum(map(len, texts))))
+    for name, runs in results.items():
+        show(name, [runs])
 
 
 def main():
@@ -185,9 +188,10 @@ def main():
         show(case, results)
     large = take(lines, CHARACTERS_IN_10_MB)
     time_command(large, contenders[1:], arguments)
+    lines = chain(lines, large)  # which our pipeline in this process has not seen
     time_uses(lines, pipelines["ours"], arguments)
 
-    texts = take(iter(large), arguments.characters)  # which our pipeline here has not seen
+    texts = take(lines, arguments.characters)
     with timing_steps() as seconds:
         pipe(pipelines["ours"], texts)()
     print("\nmicroseconds a character in pipe, paragraphs")
