@@ -175,6 +175,11 @@ def test_workers_start_only_for_a_second_batch(nlp):
     assert [len(multiprocessing.active_children()) for _ in docs] == [0, 0, 1]
 
 
+def test_a_long_first_text_does_not_hold_up_the_workers(nlp):
+    docs = nlp.pipe([BOY * 10_000, BOY], n_process=2)
+    assert [len(multiprocessing.active_children()) for _ in docs] == [2, 2]
+
+
 @pytest.fixture
 def forking():
     """So that workers inherit a patch."""

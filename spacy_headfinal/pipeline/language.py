@@ -80,11 +80,14 @@ class BatchingJapanese(Japanese):
         enough = _CHARACTERS_TO_CUT["cpu"]
         kept, sent = tee(in_batches(items, size, enough, lambda item: length_hint(text_of(item))))
         batches = (list(map(text_of, batch)) for batch in sent)
-        plain = takewhile(lambda texts: all(map(self._is_plain, texts)), batches)
+        plain, peek = tee(takewhile(lambda texts: all(map(self._is_plain, texts)), batches))
+        # One usual batch is not worth a worker, and a fork inherits all that it has loaded.
+        n_own = int(sum(map(len, next(peek, ()))) < 2 * enough)
+        del peek  # which would keep every batch
+        front.parser.loaded  # noqa: B018 - which gives the Vocab its labels
         work = partial(_cut_and_parse, self.tokenizer, front)
         with closing(map_in_processes(work, plain, jobs)) as later:
-            # One batch is not worth a worker, and a fork inherits all that it has loaded.
-            results = chain(map(work, islice(plain, 1)), later)
+            results = chain(map(work, islice(plain, n_own)), later)
             for parts, batch in zip(takewhile(bool, results), kept):
                 docs = chain.from_iterable(self._make_docs(part, front) for part in parts)
                 yield from zip(docs, map(itemgetter(1), batch)) if as_tuples else docs
