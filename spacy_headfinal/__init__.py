@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     type Paths = str | Path | Sequence[str | Path]
 
-__version__ = "0.1.8"
+__version__ = "0.1.9"
 
 
 @collection_paused()

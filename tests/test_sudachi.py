@@ -38,7 +38,7 @@ def test_the_dictionary_numbers_unidic_s_words_first(word, is_added):
     assert UNIDIC.traits[number, ADDED] == is_added
 
 
-@given(texts.filter(lambda text: "㍿" not in text))
+@given(texts.filter(lambda text: "㍿" not in text and "三百三百" not in text))  # which we join
 def test_without_unidic_units_it_is_mode_a(text):
     assert words(MODE_A, text) == [token.text for token in STOCK(text)]
 

@@ -12,20 +12,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.strings import get_string_id
 
-from ..arrays import Array, bounds_of
+from ..arrays import Array, bounds_of, filled
 from ..cache import TypeCache
 from ..names import levels
 from ..texts import Texts, span_keys
-from . import characters, tags
+from . import characters, numerals, tags
 
 # Sudachi takes 65,535 bytes after its own normalisation, which turns a character into 33 at most.
 _WINDOW = 1900
 # Morphemes this near the end of a window lack context, so the next window analyses them again.
 _MARGIN = 100
+# At each call, a tokenizer clears room for the longest text that it has had.
+_SHORT = 200
 # Results that wait to be read slow Sudachi down by more than larger groups would save.
 _MORPHEMES_AT_ONCE = 128
 # Each needs a result list of its own, and Sudachi is faster with one that it has used before.
 _TEXTS_AT_ONCE = 16
+_JOINED = 1 << 62  # in place of the id of a numeral, which no word has
 _FIELDS = {"surface", "pos", "normalized_form", "dictionary_form", "reading_form", "split_a"}
 # The dictionary numbers UniDic's words first, up to this one, and then those that Sudachi adds.
 _LAST_OF_UNIDIC = "𥝱"
@@ -37,6 +40,14 @@ _INPUT_PLUGINS = [
         "prolongedSoundMarks": ["ー", "-", "⁓", "〜", "〰"],
         "replacementSymbol": "ー",
     },
+]
+# The default ones, less the one that `numerals` stands in for.
+_PATH_PLUGINS = [
+    {
+        "class": "com.worksap.nlp.sudachi.JoinKatakanaOovPlugin",
+        "oovPOS": [*tags.COMMON_NOUN.split("-"), "*", "*", "*"],
+        "minLength": 3,
+    }
 ]
 
 
@@ -71,7 +82,8 @@ def entry_hash(entry: Entry) -> int:
 def _dictionary() -> Any:
     from sudachipy import Dictionary
 
-    return Dictionary(config=json.dumps({"inputTextPlugin": _INPUT_PLUGINS}))
+    plugins = {"inputTextPlugin": _INPUT_PLUGINS, "pathRewritePlugin": _PATH_PLUGINS}
+    return Dictionary(config=json.dumps(plugins))
 
 
 @cache
@@ -83,12 +95,23 @@ def _tag_and_inflection(pos_id: int) -> tuple[str, str]:
 def _entry(morpheme: Any, surface: str) -> Entry:
     tag, inflection = _tag_and_inflection(morpheme.part_of_speech_id())
     reading = morpheme.reading_form()
-    # SudachiPy 0.6 does not count the katakana and numerals that it has joined as unknown.
-    may_be_joined = (reading == surface or tag == tags.NUMERAL) and len(surface) > 1
+    # SudachiPy 0.6 does not count the katakana that it has joined as unknown.
+    may_be_joined = reading == surface and len(surface) > 1
     if morpheme.is_oov() or (may_be_joined and not _dictionary().lookup(surface)):
         tag, reading = tags.tag_by_shape(surface) or tag, ""
     lemma, norm = morpheme.dictionary_form(), morpheme.normalized_form()
+    if _is_numeral(surface, tag):
+        norm = numerals.in_figures(surface)
     return tuple.__new__(Entry, (tag, inflection, lemma or surface, norm or surface, reading))
+
+
+def _is_numeral(surface: str, tag: str) -> bool:
+    return tag == tags.NUMERAL and bool(numerals.NUMERAL.fullmatch(surface))
+
+
+def _joined_numeral(surface: str) -> Entry:
+    """It has no reading, as those of its pieces seldom add up to one: 12 is not イチニ."""
+    return Entry(tags.NUMERAL, "", surface, numerals.in_figures(surface), "")
 
 
 @cache
@@ -127,14 +150,15 @@ class Analyser:
         dictionary = _dictionary()
         create = getattr(dictionary, "tokenizer", None) or dictionary.create  # renamed in 0.7
         self.unidic_units = unidic_units
-        self._tokenize = create("C" if unidic_units else "A", _FIELDS).tokenize
+        mode = "C" if unidic_units else "A"
+        self._tokenize, self._tokenize_long = (create(mode, _FIELDS).tokenize for _ in range(2))
         self._lookup = dictionary.lookup
         self._word_id, self._shortest = Morpheme.word_id, SplitMode.A
         self._last_id = max(map(self._word_id, self._lookup(_LAST_OF_UNIDIC)))
         self._lists = [self._tokenize("") for _ in range(_TEXTS_AT_ONCE)]
         self._found = self._tokenize("")
         self._line_end = list(self._tokenize("\n"))
-        self.words = TypeCache((np.int64, (6,)), object, np.uint64)
+        self.words = TypeCache((np.int64, (6,)), object, np.uint64, (bool, (2,)))
 
     @property
     def traits(self) -> Array:
@@ -158,7 +182,7 @@ class Analyser:
         for text in texts.parts:
             is_whole = len(text) <= _WINDOW and "\n" not in text
             for morphemes in (
-                (self._tokenize(text, out=free.pop()),) if is_whole else self._analyse_lines(text)
+                (self._analyse(text, free.pop()),) if is_whole else self._analyse_lines(text)
             ):
                 found += morphemes
                 if len(found) > _MORPHEMES_AT_ONCE or not free:
@@ -166,7 +190,10 @@ class Analyser:
                     groups.append(numbers)
                     found, free = [], self._lists.copy()
         numbers, _ = self._number_morphemes(found, texts, start)
-        return np.concatenate([*groups, numbers]) if groups else numbers
+        return self._join_numerals(np.concatenate([*groups, numbers]) if groups else numbers, texts)
+
+    def _analyse(self, text: str, out: Any = None) -> Any:
+        return (self._tokenize if len(text) <= _SHORT else self._tokenize_long)(text, out=out)
 
     def _analyse_lines(self, text: str) -> Iterator[Iterable[Any]]:
         for number, line in enumerate(text.split("\n")):
@@ -174,12 +201,12 @@ class Analyser:
                 yield self._line_end
             start = 0
             while len(line) - start > _WINDOW:
-                window = list(self._tokenize(line[start : start + _WINDOW]))
+                window = list(self._analyse(line[start : start + _WINDOW]))
                 ends = list(accumulate(map(len, window)))
                 last = bisect_left(ends, _WINDOW - _MARGIN)
                 yield window[: last + 1]
                 start += ends[last]
-            yield self._tokenize(line[start:])
+            yield self._analyse(line[start:])
 
     def _number_morphemes(self, found: list[Any], texts: Texts, start: int) -> tuple[Array, int]:
         """For the morphemes from the offset `start` on. Also gives the offset after them."""
@@ -205,6 +232,19 @@ class Analyser:
                 found[place : place + 1] = parts = list(parts)
                 ids[place : place + 1] = array("Q", map(self._word_id, parts))
 
+    def _join_numerals(self, numbers: Array, texts: Texts) -> Array:
+        traits, _, _, in_numerals = self.words.columns
+        numbers, runs = numerals.merge_runs(numbers, traits, in_numerals, texts.bounds)
+        if runs.size:
+            places, starts, ends = runs
+            keys = span_keys(
+                texts.characters, starts, ends, filled(len(places), _JOINED, np.uint64)
+            )
+            numbers[places] = self.number_spans(
+                texts.whole, keys, starts, ends, lambda _, surface: _joined_numeral(surface)
+            )
+        return numbers
+
     def number_spans(
         self,
         text: str,
@@ -221,23 +261,29 @@ class Analyser:
 
         def describe(new: Array) -> Sequence[Any]:
             traits: list[int] = []
-            entries, hashes = [], []
+            entries, hashes, in_numerals = [], [], []
             for place, start, end in zip(new.tolist(), starts[new].tolist(), ends[new].tolist()):
                 surface = text[start:end]
                 entry = entry_of(place, surface)
-                is_added = bool(ids) and ids[place] > self._last_id
+                is_piece = bool(numerals.NUMERAL.fullmatch(surface))
+                is_numeral = is_piece and entry.tag == tags.NUMERAL
+                # Segmenters have learned that a numeral that is joined or respelled is a new word.
+                is_unknown = not entry.reading or (is_numeral and entry.norm != surface)
+                is_added = (is_numeral and is_unknown) or (bool(ids) and ids[place] > self._last_id)
                 has_seams = is_added if self.unidic_units else len(surface) > 2
                 traits += (
                     len(surface),
                     zlib.crc32(surface.encode()),
                     _tag_trait(entry.tag, entry.inflection),
-                    not entry.reading,
+                    is_unknown,
                     self._compound_seams(surface) if has_seams and len(surface) <= 16 else 0,
                     is_added,
                 )
                 entries.append(pack_entry(entry))
                 hashes.append(entry_hash(entry))
-            return np.array(traits).reshape(len(new), -1), entries, np.array(hashes, np.uint64)
+                in_numerals.append((is_numeral, is_piece))
+            table = np.array(traits).reshape(len(new), -1)
+            return table, entries, np.array(hashes, np.uint64), in_numerals
 
         return self.words.numbers(keys, describe)
 
@@ -264,9 +310,11 @@ class Analyser:
         is_tail = has_last and self.traits[last_morpheme, 0] > len(word)
         if len(word) > _WINDOW or characters.BLANK.fullmatch(word):
             return Entry(tags.tag_by_shape(word) or tags.COMMON_NOUN, "", word, word, "")
-        alone = [_entry(m, word) for m in self._tokenize(word, out=self._found) if len(m)]
+        alone = [_entry(m, word) for m in self._analyse(word, self._found) if len(m)]
         choices = alone[:1] if len(alone) == 1 else []
         choices += [_entry(m, word) for m in self._lookup(word, out=self._found)]
+        if _is_numeral(word, tag or tags.NUMERAL):  # the 千 of 3千 is a given name on its own
+            return next((e for e in choices if e.tag == tags.NUMERAL), _joined_numeral(word))
         if not choices:
             guess = tags.tag_by_shape(word) or tags.tag_of_compound(tag or alone[-1].tag)
             if tags.inflects(guess) and not inflection:  # it ends inside a morpheme
