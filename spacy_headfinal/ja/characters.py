@@ -172,6 +172,7 @@ _ADDRESS = (
 )
 _NUMBER = r"(?<![0-9.])(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]++(?:\.[0-9]+)+)"
 
+HIRAGANA = regex.compile(r"\p{Hiragana}+")
 EMOJI = regex.compile(f"{_EMOJI}|{_EMOTICON}")
 ADDRESS = regex.compile(_ADDRESS)
 BLANK = regex.compile(rf"(?:[\s\x1c-\x1f]|{INVISIBLE})+")

@@ -321,11 +321,12 @@ class Analyser:
                 guess = tags.COMMON_NOUN
             return Entry(guess, inflection if tags.inflects(guess) else "", word, word, "")
         form = inflection.partition(";")[2]
+        may_be_suffix = is_tail and (len(word) == 1 or characters.HIRAGANA.fullmatch(word))
         return max(
             choices,
             key=lambda entry: (
                 bool(form) and entry.inflection.endswith(form),
-                is_tail and len(word) == 1 and tags.is_noun_suffix(entry.tag, tag),
+                bool(may_be_suffix) and tags.is_noun_suffix(entry.tag, tag),
                 tags.main_class(entry.tag) == tags.main_class(tag),
             ),
         )
