@@ -6,7 +6,7 @@ from itertools import pairwise, repeat, starmap
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import ORTH, SENT_START, SPACY
+from spacy.attrs import ORTH, SENT_START, SPACY, TAG
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
@@ -84,8 +84,10 @@ class Lexicon:
 
         with self._lock:
             self._types.trim()
-            types = self._types.numbers(attrs @ _MIXERS, describe)
-            is_untagged, tagged = self._types.columns[0][types] & UNTAGGED != 0, {}
+            # A word with no tag takes a pinned row for now: its own would crowd the cache.
+            has_tag = attrs[:, _ATTRS.index(TAG)] != 0
+            types = self._types.numbers(attrs @ _MIXERS * has_tag, describe)
+            is_untagged, tagged = ~has_tag | (self._types.columns[0][types] & UNTAGGED != 0), {}
             if is_untagged.any():
                 tagged = self._tag_missing(attrs[:, 1:_N_TYPE_ATTRS], is_untagged, docs, doc_bounds)
                 types = self._types.numbers(attrs @ _MIXERS, describe)

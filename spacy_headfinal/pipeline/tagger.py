@@ -11,7 +11,8 @@ from spacy.attrs import LEMMA, MORPH, NORM, ORTH, SPACY, TAG
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..arrays import YES, Array, bounds_of, distinct
+from ..arrays import YES, Array, bounds_of, distinct, offsets
+from ..cache import TypeCache
 from ..ja.characters import character_types, fold_word, looseness
 from ..ja.sudachi import Analyser, unpack_entries
 from ..texts import Texts, span_keys
@@ -39,6 +40,7 @@ class Tagger:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._analyser: Analyser | None = None
+        self._folded = TypeCache(object, np.int64)  # by ORTH: the word, and its length
 
     def tag(
         self,
@@ -83,21 +85,24 @@ class Tagger:
         return np.concatenate([self._tag_words(list(run), vocab) for vocab, run in runs])
 
     def _tag_words(self, docs: list[Doc], vocab: Vocab) -> Array:
-        orths, spaces = np.concatenate([doc.to_array([ORTH, SPACY]) for doc in docs]).T.tolist()
-        folded = {orth: fold_word(vocab.strings[orth]) for orth in set(orths)}
-        pieces = [""] * (2 * len(orths))
-        pieces[::2] = map(folded.__getitem__, orths)
-        texts = []
-        for doc, (start, end) in zip(docs, pairwise(bounds_of(docs).tolist())):
-            # Doc(words=...) invents a space after every word, and spaces mislead Sudachi.
-            if not doc.has_unknown_spaces:
-                pieces[2 * start + 1 : 2 * end : 2] = [" " * space for space in spaces[start:end]]
-            texts.append("".join(pieces[2 * start : 2 * end]))
-        bounds = bounds_of(pieces)
+        orths, spaces = np.concatenate([doc.to_array([ORTH, SPACY]) for doc in docs]).T.copy()
+
+        def fold(new: Array) -> tuple[Array, list[int]]:
+            words = [fold_word(vocab.strings[orth]) for orth in orths[new].tolist()]
+            return np.array(words, object), list(map(len, words))
+
+        words, lengths = self._folded.values(orths, fold)
+        doc_bounds = bounds_of(docs)
+        # Doc(words=...) invents a space after every word, and spaces mislead Sudachi.
+        is_invented = np.repeat([doc.has_unknown_spaces for doc in docs], np.diff(doc_bounds))
+        is_spaced = (spaces != 0) & ~is_invented
+        words[is_spaced] += " "
+        pieces, bounds = words.tolist(), offsets(lengths + is_spaced)
+        texts = ["".join(pieces[start:end]) for start, end in pairwise(doc_bounds.tolist())]
         cuts = np.zeros(bounds[-1] + 1, np.int8)
-        cuts[bounds] = YES
+        cuts[bounds] = cuts[bounds[:-1] + lengths] = YES
         tagged = self.tag(Texts.join(texts), cuts)
-        numbers, places = distinct(tagged.numbers[tagged.bounds.searchsorted(bounds[:-1:2])])
+        numbers, places = distinct(tagged.numbers[tagged.bounds.searchsorted(bounds[:-1])])
         hashes = intern_entries(unpack_entries(tagged.entries[numbers]), vocab)
         return np.array(hashes, np.uint64).T[places]
 
