@@ -5,8 +5,9 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_headfinal.ja.entries import unpack_entries
 from spacy_headfinal.ja.numerals import in_figures
-from spacy_headfinal.ja.sudachi import Analyser, unpack_entries
+from spacy_headfinal.ja.sudachi import Analyser
 from spacy_headfinal.texts import Texts
 
 ANALYSER, STOCK = Analyser(), spacy.blank("ja")

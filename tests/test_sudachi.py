@@ -50,6 +50,12 @@ def test_a_batch_is_its_texts_one_by_one(parts, times):
     assert words(UNIDIC, *parts * times) == alone * times
 
 
+@pytest.mark.parametrize("text", ["お母さんが来た", "兄さんと帰る"])
+def test_the_tail_of_a_noun_that_is_cut_anew_is_a_suffix(nlp, text):
+    (tail,) = (token for token in nlp(text) if token.text == "さん")
+    assert (tail.tag_, tail.norm_) == ("接尾辞-名詞的-一般", "さん")
+
+
 def test_a_segmenter_of_version_1_keeps_the_analysis_that_it_learned_on(tmp_path):
     shutil.unpack_archive(SAMPLES / "pipeline-0.1.0.zip", tmp_path / "old")
     nlp = spacy.load(tmp_path / "old")

@@ -20,7 +20,7 @@ from ..formats.kytea import Annotated
 from ..formats.readers import read_treebank
 from ..formats.treebank import Sentence, make_doc, sound_sentences
 from ..ja.characters import fold_word
-from ..ja.sudachi import entry_with_tag
+from ..ja.entries import entry_with_tag
 from ..pipeline.explain import find_parser
 from ..pipeline.pointwise_tagger import PointwiseTagger
 from ..pipeline.tokenizer import HeadFinalTokenizer

@@ -8,7 +8,7 @@ from spacy.language import Language
 
 from ..formats.kytea import Annotated
 from ..ja.characters import fold_word
-from ..ja.sudachi import known_tags
+from ..ja.entries import known_tags
 from ..pipeline.word_lists import entry_of
 from .adapt import find_tokenizer
 

@@ -10,7 +10,6 @@ from fractions import Fraction
 import numpy as np
 
 from ..arrays import Array, in_place
-from ..words.features import LENGTH
 
 _KANJI_DIGITS = "〇一二三四五六七八九"
 _UNITS = {"兆": 10**12, "億": 10**8, "万": 10**4, "千": 1000, "百": 100, "十": 10}
@@ -18,6 +17,7 @@ _PIECE = f"[0-9{_KANJI_DIGITS}{''.join(_UNITS)}]"
 _TO_FIGURES = str.maketrans(_KANJI_DIGITS, "0123456789")
 _GROUPED = re.compile(r"(?<![0-9,.])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9,])")
 _LONGEST = 100
+_LENGTH, _STARTS_RUN, _CONTINUES_RUN = range(3)
 
 NUMERAL = re.compile(rf"{_PIECE}++(?:[.,]{_PIECE}++)*")
 
@@ -50,33 +50,31 @@ def _value(numeral: str) -> Fraction:
     return times * size + rest
 
 
-def merge_runs(
-    morphemes: Array, traits: Array, in_numerals: Array, text_bounds: Array
-) -> tuple[Array, Array]:
-    """Keep the first of each run of numerals, in place.
+def merge_runs(morphemes: Array, pieces: Array, text_bounds: Array) -> tuple[Array, Array]:
+    """The morphemes with only the first of each run of numerals, and the runs. It works in place.
 
-    `in_numerals` says of each morpheme's number whether it can start a run, and whether go on with
-    one. Also gives, in three rows, the place that each run now has and where its text starts and ends.
+    A morpheme's row of `pieces` has its length, and whether it can start and continue a run.
+    The runs come in three rows: their places among the morphemes, and their starts and ends.
     """
     runs = np.empty((3, len(morphemes) // 2), np.int64)
-    size, count = _merge_runs(morphemes, runs, traits, in_numerals, text_bounds)
+    size, count = _merge_runs(morphemes, runs, pieces, text_bounds)
     return morphemes[:size], runs[:, :count]
 
 
 @in_place
 def _merge_runs(
-    morphemes: Array, runs: Array, traits: Array, in_numerals: Array, text_bounds: Array
+    morphemes: Array, runs: Array, pieces: Array, text_bounds: Array
 ) -> tuple[int, int]:
     size = count = text = start = end = 0
     for morpheme in morphemes:
         while text_bounds[text] < end:
             text += 1
-        follows_numeral = end < text_bounds[text] and in_numerals[morphemes[size - 1], 0]
-        if follows_numeral and in_numerals[morpheme, 1]:
+        follows_numeral = end < text_bounds[text] and pieces[morphemes[size - 1], _STARTS_RUN]
+        if follows_numeral and pieces[morpheme, _CONTINUES_RUN]:
             count += count == 0 or runs[0, count - 1] != size - 1
             runs[0, count - 1], runs[1, count - 1] = size - 1, start
-            runs[2, count - 1] = end + traits[morpheme, LENGTH]
+            runs[2, count - 1] = end + pieces[morpheme, _LENGTH]
         else:
             morphemes[size], size, start = morpheme, size + 1, end
-        end += traits[morpheme, LENGTH]
+        end += pieces[morpheme, _LENGTH]
     return size, count

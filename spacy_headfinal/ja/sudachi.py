@@ -1,25 +1,31 @@
-"""Sudachi's analysis as arrays, and dictionary entries for words that it cuts differently."""
+"""Sudachi's analysis as arrays."""
 
-import json
 import zlib
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from spacy.strings import get_string_id
 
 from ..arrays import Array, bounds_of, filled
 from ..cache import TypeCache
-from ..names import levels
 from ..texts import Texts, span_keys
 from . import characters, numerals, tags
+from .entries import (
+    LONGEST_INPUT,
+    Entry,
+    dictionary,
+    entry_hash,
+    joined_numeral,
+    likeliest_entry,
+    pack_entry,
+    read_entry,
+    unpack_entry,
+)
 
-# Sudachi takes 65,535 bytes after its own normalisation, which turns a character into 33 at most.
-_WINDOW = 1900
 # Morphemes this near the end of a window lack context, so the next window analyses them again.
 _MARGIN = 100
 # At each call, a tokenizer clears room for the longest text that it has had.
@@ -32,109 +38,11 @@ _JOINED = 1 << 62  # in place of the id of a numeral, which no word has
 _FIELDS = {"surface", "pos", "normalized_form", "dictionary_form", "reading_form", "split_a"}
 # The dictionary numbers UniDic's words first, up to this one, and then those that Sudachi adds.
 _LAST_OF_UNIDIC = "𥝱"
-# The default plugins, less the one that swallows a bracketed reading into the word before it.
-_INPUT_PLUGINS = [
-    {"class": "com.worksap.nlp.sudachi.DefaultInputTextPlugin"},
-    {
-        "class": "com.worksap.nlp.sudachi.ProlongedSoundMarkPlugin",
-        "prolongedSoundMarks": ["ー", "-", "⁓", "〜", "〰"],
-        "replacementSymbol": "ー",
-    },
-]
-# The default ones, less the one that `numerals` stands in for.
-_PATH_PLUGINS = [
-    {
-        "class": "com.worksap.nlp.sudachi.JoinKatakanaOovPlugin",
-        "oovPOS": [*tags.COMMON_NOUN.split("-"), "*", "*", "*"],
-        "minLength": 3,
-    }
-]
-
-
-class Entry(NamedTuple):
-    """A word's attributes, spelled as spaCy's Japanese tokenizer spells them."""
-
-    tag: str
-    inflection: str
-    lemma: str
-    norm: str
-    reading: str  # empty for words that the dictionary lacks
-
-
-# Entries are cached as one string each, which takes half the memory of a tuple of strings and
-# gives the garbage collector nothing to visit. No text that we take holds a surrogate.
-_SEPARATOR = "\ud800"
-pack_entry = _SEPARATOR.join
-
-
-def unpack_entries(packed: Iterable[str]) -> list[list[str]]:
-    """A column for each field of `Entry`."""
-    fields = joined.split(_SEPARATOR) if (joined := _SEPARATOR.join(packed)) else []
-    return [fields[place :: len(Entry._fields)] for place in range(len(Entry._fields))]
-
-
-def entry_hash(entry: Entry) -> int:
-    """The same in every process."""
-    return get_string_id("\t".join(entry))
-
-
-@cache
-def _dictionary() -> Any:
-    from sudachipy import Dictionary
-
-    plugins = {"inputTextPlugin": _INPUT_PLUGINS, "pathRewritePlugin": _PATH_PLUGINS}
-    return Dictionary(config=json.dumps(plugins))
-
-
-@cache
-def _tag_and_inflection(pos_id: int) -> tuple[str, str]:
-    pos = _dictionary().pos_of(pos_id)
-    return "-".join(p for p in pos[:4] if p != "*"), ";".join(p for p in pos[4:] if p != "*")
-
-
-def _entry(morpheme: Any, surface: str) -> Entry:
-    tag, inflection = _tag_and_inflection(morpheme.part_of_speech_id())
-    reading = morpheme.reading_form()
-    # SudachiPy 0.6 does not count the katakana that it has joined as unknown.
-    may_be_joined = reading == surface and len(surface) > 1
-    if morpheme.is_oov() or (may_be_joined and not _dictionary().lookup(surface)):
-        tag, reading = tags.tag_by_shape(surface) or tag, ""
-    lemma, norm = morpheme.dictionary_form(), morpheme.normalized_form()
-    if _is_numeral(surface, tag):
-        norm = numerals.in_figures(surface)
-    return tuple.__new__(Entry, (tag, inflection, lemma or surface, norm or surface, reading))
-
-
-def _is_numeral(surface: str, tag: str) -> bool:
-    return tag == tags.NUMERAL and bool(numerals.NUMERAL.fullmatch(surface))
-
-
-def _joined_numeral(surface: str) -> Entry:
-    """It has no reading, as those of its pieces seldom add up to one: 12 is not イチニ."""
-    return Entry(tags.NUMERAL, "", surface, numerals.in_figures(surface), "")
 
 
 @cache
 def _tag_trait(tag: str, inflection: str) -> int:
     return zlib.crc32((tag + inflection.partition(";")[2]).encode())
-
-
-def _entries(word: str) -> list[Entry]:
-    return [_entry(m, word) for m in _dictionary().lookup(word)] if len(word) <= _WINDOW else []
-
-
-def known_tags(word: str) -> set[str]:
-    """Those of the dictionary, or that of a number, symbol or address, which need no entry."""
-    return {entry.tag for entry in _entries(word)} or set(filter(None, [tags.tag_by_shape(word)]))
-
-
-def entry_with_tag(word: str, tag: str) -> Entry:
-    """The dictionary's entry under a tag or its first levels, or else a new one. "" is any tag."""
-    for entry in _entries(word):
-        if not tag or tag in levels(entry.tag):
-            return entry
-    tag = tags.completed(tag) if tag in tags.TAG_LEVELS else tag or tags.PROPER_NOUN
-    return Entry(tag, f";{tags.FINAL_FORM}" if tags.inflects(tag) else "", word, word, "")
 
 
 class Analyser:
@@ -147,18 +55,18 @@ class Analyser:
     def __init__(self, *, unidic_units: bool = True) -> None:
         from sudachipy import Morpheme, SplitMode
 
-        dictionary = _dictionary()
-        create = getattr(dictionary, "tokenizer", None) or dictionary.create  # renamed in 0.7
+        words = dictionary()
+        create = getattr(words, "tokenizer", None) or words.create  # renamed in 0.7
         self.unidic_units = unidic_units
         mode = "C" if unidic_units else "A"
         self._tokenize, self._tokenize_long = (create(mode, _FIELDS).tokenize for _ in range(2))
-        self._lookup = dictionary.lookup
+        self._lookup = words.lookup
         self._word_id, self._shortest = Morpheme.word_id, SplitMode.A
         self._last_id = max(map(self._word_id, self._lookup(_LAST_OF_UNIDIC)))
         self._lists = [self._tokenize("") for _ in range(_TEXTS_AT_ONCE)]
         self._found = self._tokenize("")
         self._line_end = list(self._tokenize("\n"))
-        self.words = TypeCache((np.int64, (6,)), object, np.uint64, (bool, (2,)))
+        self.words = TypeCache((np.int64, (6,)), object, np.uint64, (np.int32, (3,)))
 
     @property
     def traits(self) -> Array:
@@ -180,7 +88,7 @@ class Analyser:
         found: list[Any] = []
         groups, start, free = [], 0, self._lists.copy()
         for text in texts.parts:
-            is_whole = len(text) <= _WINDOW and "\n" not in text
+            is_whole = len(text) <= LONGEST_INPUT and "\n" not in text
             for morphemes in (
                 (self._analyse(text, free.pop()),) if is_whole else self._analyse_lines(text)
             ):
@@ -200,10 +108,10 @@ class Analyser:
             if number:
                 yield self._line_end
             start = 0
-            while len(line) - start > _WINDOW:
-                window = list(self._analyse(line[start : start + _WINDOW]))
+            while len(line) - start > LONGEST_INPUT:
+                window = list(self._analyse(line[start : start + LONGEST_INPUT]))
                 ends = list(accumulate(map(len, window)))
-                last = bisect_left(ends, _WINDOW - _MARGIN)
+                last = bisect_left(ends, LONGEST_INPUT - _MARGIN)
                 yield window[: last + 1]
                 start += ends[last]
             yield self._analyse(line[start:])
@@ -220,7 +128,7 @@ class Analyser:
             span_keys(texts.characters, starts, ends, np.frombuffer(ids, np.uint64)),
             starts,
             ends,
-            lambda place, surface: _entry(found[place], surface),
+            lambda place, surface: read_entry(found[place], surface),
             ids,
         )
         return numbers, bounds[-1]
@@ -233,15 +141,13 @@ class Analyser:
                 ids[place : place + 1] = array("Q", map(self._word_id, parts))
 
     def _join_numerals(self, numbers: Array, texts: Texts) -> Array:
-        traits, _, _, in_numerals = self.words.columns
-        numbers, runs = numerals.merge_runs(numbers, traits, in_numerals, texts.bounds)
+        numbers, runs = numerals.merge_runs(numbers, self.words.columns[3], texts.bounds)
         if runs.size:
             places, starts, ends = runs
-            keys = span_keys(
-                texts.characters, starts, ends, filled(len(places), _JOINED, np.uint64)
-            )
+            ids = filled(len(places), _JOINED, np.uint64)
+            keys = span_keys(texts.characters, starts, ends, ids)
             numbers[places] = self.number_spans(
-                texts.whole, keys, starts, ends, lambda _, surface: _joined_numeral(surface)
+                texts.whole, keys, starts, ends, lambda _, surface: joined_numeral(surface)
             )
         return numbers
 
@@ -261,7 +167,7 @@ class Analyser:
 
         def describe(new: Array) -> Sequence[Any]:
             traits: list[int] = []
-            entries, hashes, in_numerals = [], [], []
+            entries, hashes, pieces = [], [], []
             for place, start, end in zip(new.tolist(), starts[new].tolist(), ends[new].tolist()):
                 surface = text[start:end]
                 entry = entry_of(place, surface)
@@ -281,9 +187,9 @@ class Analyser:
                 )
                 entries.append(pack_entry(entry))
                 hashes.append(entry_hash(entry))
-                in_numerals.append((is_numeral, is_piece))
+                pieces.append((len(surface), is_numeral, is_piece))
             table = np.array(traits).reshape(len(new), -1)
-            return table, entries, np.array(hashes, np.uint64), in_numerals
+            return table, entries, np.array(hashes, np.uint64), pieces
 
         return self.words.numbers(keys, describe)
 
@@ -303,30 +209,9 @@ class Analyser:
 
         `last_morpheme` is the morpheme that ends where the word ends, or -1.
         """
-        has_last = last_morpheme >= 0
-        tag, inflection = (
-            self.entries[last_morpheme].split(_SEPARATOR)[:2] if has_last else ("", "")
-        )
-        is_tail = has_last and self.traits[last_morpheme, 0] > len(word)
-        if len(word) > _WINDOW or characters.BLANK.fullmatch(word):
+        if len(word) > LONGEST_INPUT or characters.BLANK.fullmatch(word):
             return Entry(tags.tag_by_shape(word) or tags.COMMON_NOUN, "", word, word, "")
-        alone = [_entry(m, word) for m in self._analyse(word, self._found) if len(m)]
-        choices = alone[:1] if len(alone) == 1 else []
-        choices += [_entry(m, word) for m in self._lookup(word, out=self._found)]
-        if _is_numeral(word, tag or tags.NUMERAL):  # the 千 of 3千 is a given name on its own
-            return next((e for e in choices if e.tag == tags.NUMERAL), _joined_numeral(word))
-        if not choices:
-            guess = tags.tag_by_shape(word) or tags.tag_of_compound(tag or alone[-1].tag)
-            if tags.inflects(guess) and not inflection:  # it ends inside a morpheme
-                guess = tags.COMMON_NOUN
-            return Entry(guess, inflection if tags.inflects(guess) else "", word, word, "")
-        form = inflection.partition(";")[2]
-        may_be_suffix = is_tail and (len(word) == 1 or characters.HIRAGANA.fullmatch(word))
-        return max(
-            choices,
-            key=lambda entry: (
-                bool(form) and entry.inflection.endswith(form),
-                bool(may_be_suffix) and tags.is_noun_suffix(entry.tag, tag),
-                tags.main_class(entry.tag) == tags.main_class(tag),
-            ),
-        )
+        alone = [read_entry(m, word) for m in self._analyse(word, self._found) if len(m)]
+        last = unpack_entry(self.entries[last_morpheme]) if last_morpheme >= 0 else None
+        is_tail = last is not None and self.traits[last_morpheme, 0] > len(word)
+        return likeliest_entry(word, alone, last, is_tail=is_tail)

@@ -17,7 +17,7 @@ from spacy.training import Example
 
 from ..arrays import Array, bounds_of, offsets
 from ..ja import characters
-from ..ja.sudachi import entry_with_tag
+from ..ja.entries import entry_with_tag
 from ..ja.tags import TAG_LEVELS
 from ..words.features import HASH_BITS
 from ..words.ranker import Exercise, Ranker, best_options

@@ -14,7 +14,8 @@ from spacy.vocab import Vocab
 from ..arrays import YES, Array, bounds_of, distinct, offsets
 from ..cache import TypeCache
 from ..ja.characters import character_types, fold_word, looseness
-from ..ja.sudachi import Analyser, unpack_entries
+from ..ja.entries import unpack_entries
+from ..ja.sudachi import Analyser
 from ..texts import Texts, span_keys
 from ..words.features import LENGTH
 from ..words.listed import words_to_describe

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array, distinct, in_place
 from ..ja import tags
 from ..ja.characters import IS_SPACE
-from ..ja.sudachi import Entry, entry_hash, pack_entry, unpack_entries
+from ..ja.entries import Entry, entry_hash, pack_entry, unpack_entries
 from ..texts import Texts, span_key, span_keys
 from .tagger import Tagged
 

@@ -11,7 +11,7 @@ import numpy as np
 from .. import stored
 from ..files import InputError, file_type, read_lines
 from ..ja import characters, tags
-from ..ja.sudachi import Entry, entry_with_tag
+from ..ja.entries import Entry, entry_with_tag
 from ..words.listed import WordFinder
 
 FORMAT_VERSION = 1
